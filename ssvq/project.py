@@ -23,7 +23,8 @@ from ssvq.curation.intake import Intake
 from ssvq.curation.settings import checked
 from ssvq.curation.snapshot import Order, Snapshot
 from ssvq.curation.watcher import WatchedFile, Watcher
-from ssvq.io import FileLike, ReadOptions, Receipt, TableOptions, archive, merge, read_records
+from ssvq.io import FileLike, ReadOptions, Receipt, TableOptions, merge, read_records
+from ssvq.io.export import archive
 from ssvq.proximity import Compute
 from ssvq.store import content, log, results, rounds
 from ssvq.store.database import FILE_NAME, Database, arriving

@@ -7,7 +7,7 @@ import pytest
 import ssvq
 from ssvq import File, InputError, Project, ProjectError, ReadOptions, Scoring
 from ssvq.core import MODELS
-from ssvq.io.columns import EXPORT_COLUMNS
+from ssvq.io.tables.columns import EXPORT_COLUMNS
 
 DESIGNED = "id label source predicted_label confidence credibility prediction_set in_set_b"
 

@@ -2,8 +2,8 @@
 
 from ssvq.io.files import File, FileLike
 from ssvq.io.ids import id_matcher
-from ssvq.io.label_table import LabelTable, read_labels
-from ssvq.io.layout import TableOptions, TablePreview, preview_table
+from ssvq.io.labels.label_table import LabelTable, read_labels
+from ssvq.io.labels.layout import TableOptions, TablePreview, preview_table
 from ssvq.io.options import ReadOptions
 from ssvq.io.receipt import Receipt
 from ssvq.io.records import Loaded, merge, read_records

@@ -7,16 +7,16 @@ from typing import NamedTuple, get_args
 
 from ssvq.core import GivenLabel, InputError, Kind, Record, Records
 from ssvq.io import limits
-from ssvq.io.classes import settle
-from ssvq.io.columns import column_key, imported_name
-from ssvq.io.entries import Entry
 from ssvq.io.files import File, FileLike, expand, load
-from ssvq.io.formats import read_entries
-from ssvq.io.given import read_given
-from ssvq.io.kinds import NOT_A_BASE, NOT_A_STEP, is_surely_nucleotide, judge
+from ssvq.io.labels.spellings import settle
+from ssvq.io.matrices.forms import read_given
 from ssvq.io.options import ReadOptions
 from ssvq.io.receipt import Receipt, capped, choices, counted, quoted, refuse, some
-from ssvq.io.residues import Residues, read_residues
+from ssvq.io.sequences.entries import Entry
+from ssvq.io.sequences.formats import read_entries
+from ssvq.io.sequences.kinds import NOT_A_BASE, NOT_A_STEP, is_surely_nucleotide, judge
+from ssvq.io.sequences.residues import Residues, read_residues
+from ssvq.io.tables.columns import column_key, imported_name
 
 
 class Loaded(NamedTuple):

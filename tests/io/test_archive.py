@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from ssvq.core import InputError
 from ssvq.io import File
-from ssvq.io.archive import MEMBER, pack, unpack
+from ssvq.io.export.archive import MEMBER, pack, unpack
 
 
 def zipped(*names, method=zipfile.ZIP_DEFLATED):

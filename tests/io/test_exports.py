@@ -13,9 +13,9 @@ from hypothesis import strategies as st
 
 from ssvq.core import GivenLabel, InputError, Record, Records, class_key, tidy
 from ssvq.io import File, TableOptions, read_labels
-from ssvq.io.columns import EXPORT_COLUMNS
 from ssvq.io.export import Handover, to_csv, to_handover, to_xlsx
-from ssvq.io.formulas import guard, unguard
+from ssvq.io.tables.columns import EXPORT_COLUMNS
+from ssvq.io.tables.formulas import guard, unguard
 
 PEOPLE = ("curator", "imported", "accepted")
 PIECES = [

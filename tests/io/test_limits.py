@@ -9,7 +9,7 @@ import pytest
 
 from ssvq.core import InputError
 from ssvq.io import limits, read_records
-from ssvq.io.archive import MEMBER, unpack
+from ssvq.io.export.archive import MEMBER, unpack
 
 MB = limits.MEGABYTE
 

@@ -14,7 +14,7 @@ import pytest
 from ssvq import File, Project, ProjectError
 from ssvq.cli import main
 from ssvq.core import GivenProximity, Record
-from ssvq.io import archive
+from ssvq.io.export import archive
 from ssvq.store import content, log, rounds, rows
 from ssvq.store.database import FILE_NAME, FORMAT, Database
 from tests.fixtures import invented

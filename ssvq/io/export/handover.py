@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from ssvq.core import Record, Records, tidy
-from ssvq.io.results import to_csv
+from ssvq.io.export.spreadsheets import to_csv
 
 _GREY = "#999999"
 _FASTA_WIDTH = 60

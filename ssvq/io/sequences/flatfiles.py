@@ -7,8 +7,8 @@ from typing import Any
 
 from ssvq.core import InputError
 from ssvq.io import limits
-from ssvq.io.entries import Entry
 from ssvq.io.receipt import refuse
+from ssvq.io.sequences.entries import Entry
 
 # Biopython's name, the usual name, and the line that opens an entry.
 _FORMATS = {

@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 import xlsxwriter
 
-from ssvq.io.formulas import guard, starts_formula, unguard
+from ssvq.io.tables.formulas import guard, starts_formula, unguard
 
 
 def to_csv(table: pd.DataFrame) -> bytes:

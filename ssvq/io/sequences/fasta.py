@@ -3,9 +3,9 @@
 import re
 
 from ssvq.io import limits
-from ssvq.io.entries import Entry, header_fields
 from ssvq.io.receipt import Receipt, counted, quoted, refuse, some
-from ssvq.io.residues import is_prose, read_residues
+from ssvq.io.sequences.entries import Entry, header_fields
+from ssvq.io.sequences.residues import is_prose, read_residues
 
 COMMENT_MARKS = (";", "#")
 

@@ -15,7 +15,7 @@ from ssvq.core import InputError, class_key
 from ssvq.io import limits
 from ssvq.io.files import File
 from ssvq.io.receipt import choices, quoted
-from ssvq.io.tables import Row, Table
+from ssvq.io.tables.reading import Row, Table
 
 _DATES = (datetime.date, datetime.time, datetime.timedelta)
 

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 from typing import Self, get_args
 
 from ssvq.core import GivenLabel, InputError, Source, class_key
-from ssvq.io.columns import EXPORT_COLUMNS, column_key
-from ssvq.io.formulas import unguard
-from ssvq.io.layout import Layout
+from ssvq.io.labels.layout import Layout
 from ssvq.io.receipt import Receipt, counted, quoted, refuse, some
-from ssvq.io.tables import Row
+from ssvq.io.tables.columns import EXPORT_COLUMNS, column_key
+from ssvq.io.tables.formulas import unguard
+from ssvq.io.tables.reading import Row
 
 _PEOPLE: dict[str, Source] = {source: source for source in get_args(Source)}
 _SOURCES = (*_PEOPLE, "predicted", "none")

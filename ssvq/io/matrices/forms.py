@@ -5,13 +5,13 @@ from dataclasses import replace
 from itertools import chain, islice
 
 from ssvq.core import InputError, Records
-from ssvq.io.features import read_features
 from ssvq.io.files import File, decode
-from ssvq.io.hits import is_hits, read_hits, spell_out_comments
+from ssvq.io.matrices.features import read_features
+from ssvq.io.matrices.hits import is_hits, read_hits, spell_out_comments
+from ssvq.io.matrices.square import is_square, read_phylip, read_square
 from ssvq.io.options import ASK_FOR_VALUES, ReadOptions
 from ssvq.io.receipt import Receipt
-from ssvq.io.square import is_square, read_phylip, read_square
-from ssvq.io.tables import HEAD_ROWS, Row, Table, read_table, text_lines, text_table
+from ssvq.io.tables.reading import HEAD_ROWS, Row, Table, read_table, text_lines, text_table
 
 
 def read_given(file: File, options: ReadOptions, receipt: Receipt) -> Records:

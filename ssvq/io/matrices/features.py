@@ -5,7 +5,10 @@ from itertools import islice
 import numpy as np
 
 from ssvq.core import GivenProximity, InputError, Record, Records
-from ssvq.io.columns import (
+from ssvq.io.ids import visible
+from ssvq.io.options import ReadOptions
+from ssvq.io.receipt import Receipt, choices, counted, quoted, refuse
+from ssvq.io.tables.columns import (
     column_key,
     distinct_names,
     find_column,
@@ -13,11 +16,8 @@ from ssvq.io.columns import (
     imported_name,
     label_columns,
 )
-from ssvq.io.ids import visible
-from ssvq.io.numbers import LARGEST, NumberReader, is_missing, is_number
-from ssvq.io.options import ReadOptions
-from ssvq.io.receipt import Receipt, choices, counted, quoted, refuse
-from ssvq.io.tables import HEAD_ROWS, Row, Table
+from ssvq.io.tables.numbers import LARGEST, NumberReader, is_missing, is_number
+from ssvq.io.tables.reading import HEAD_ROWS, Row, Table
 
 _SUMMARIES = ("total", "grandtotal", "sum", "mean", "average")
 

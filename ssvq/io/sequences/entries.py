@@ -4,7 +4,7 @@ import hashlib
 import re
 from typing import NamedTuple
 
-from ssvq.io.columns import imported_name
+from ssvq.io.tables.columns import imported_name
 
 
 class Entry(NamedTuple):

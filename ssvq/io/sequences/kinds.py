@@ -4,9 +4,9 @@ import re
 from collections import Counter
 
 from ssvq.core import InputError, Kind
-from ssvq.io.entries import Entry
 from ssvq.io.receipt import capped, counted
-from ssvq.io.residues import Residues
+from ssvq.io.sequences.entries import Entry
+from ssvq.io.sequences.residues import Residues
 
 NOT_A_STEP = re.compile(r"[^=A-Fa-f]")
 NOT_A_BASE = re.compile(r"[^ACGTUNRYKMSWBDHVX]")

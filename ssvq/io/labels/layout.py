@@ -6,7 +6,9 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from ssvq.core import InputError, Record
-from ssvq.io.columns import (
+from ssvq.io.files import File, FileLike, expand, load
+from ssvq.io.ids import IdIndex
+from ssvq.io.tables.columns import (
     column_key,
     distinct_names,
     find_column,
@@ -14,10 +16,8 @@ from ssvq.io.columns import (
     label_columns,
     sequence_columns,
 )
-from ssvq.io.files import File, FileLike, expand, load
-from ssvq.io.formulas import unguard
-from ssvq.io.ids import IdIndex
-from ssvq.io.tables import HEAD_ROWS, Row, Table, read_table, sheet_names
+from ssvq.io.tables.formulas import unguard
+from ssvq.io.tables.reading import HEAD_ROWS, Row, Table, read_table, sheet_names
 
 PREVIEW_ROWS = 8
 _JUDGED_ROWS = 2000

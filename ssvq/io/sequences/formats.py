@@ -6,16 +6,16 @@ from itertools import islice
 
 from ssvq.core import InputError
 from ssvq.io import limits
-from ssvq.io.columns import sequence_columns
-from ssvq.io.entries import Entry, made_up_ids
-from ssvq.io.fasta import COMMENT_MARKS, is_fasta, read_fasta
 from ssvq.io.files import File, decode
-from ssvq.io.flatfiles import flatfile_format, format_name, read_flatfile
-from ssvq.io.numbers import is_number
 from ssvq.io.options import ASK_FOR_VALUES, ReadOptions
 from ssvq.io.receipt import Receipt, quoted, refuse
-from ssvq.io.sequence_table import read_sequence_table
-from ssvq.io.tables import HEAD_ROWS, read_table, text_lines, text_table
+from ssvq.io.sequences.entries import Entry, made_up_ids
+from ssvq.io.sequences.fasta import COMMENT_MARKS, is_fasta, read_fasta
+from ssvq.io.sequences.flatfiles import flatfile_format, format_name, read_flatfile
+from ssvq.io.sequences.sequence_table import read_sequence_table
+from ssvq.io.tables.columns import sequence_columns
+from ssvq.io.tables.numbers import is_number
+from ssvq.io.tables.reading import HEAD_ROWS, read_table, text_lines, text_table
 
 _COPENHAGEN = re.compile(r"/\s*(\d+)\s+(\d+)\s+(\d+)\s+(\d{1,9})\s+(\d+)\s*/\s*(.*)")
 _NAMED = re.compile(r"(?![A-Z]{10}\s|[a-z]{10}\s|\d+\s)\S+\s+[A-Za-z=*-]{8,}")

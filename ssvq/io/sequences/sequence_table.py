@@ -3,7 +3,11 @@
 from itertools import islice
 
 from ssvq.core import InputError
-from ssvq.io.columns import (
+from ssvq.io.ids import visible
+from ssvq.io.options import ASK_FOR_VALUES, ReadOptions
+from ssvq.io.receipt import choices, refuse
+from ssvq.io.sequences.entries import Entry, made_up_ids
+from ssvq.io.tables.columns import (
     column_key,
     distinct_names,
     find_column,
@@ -11,13 +15,9 @@ from ssvq.io.columns import (
     imported_name,
     sequence_columns,
 )
-from ssvq.io.entries import Entry, made_up_ids
-from ssvq.io.formulas import unguard
-from ssvq.io.ids import visible
-from ssvq.io.numbers import is_number
-from ssvq.io.options import ASK_FOR_VALUES, ReadOptions
-from ssvq.io.receipt import choices, refuse
-from ssvq.io.tables import HEAD_ROWS, Row, Table
+from ssvq.io.tables.formulas import unguard
+from ssvq.io.tables.numbers import is_number
+from ssvq.io.tables.reading import HEAD_ROWS, Row, Table
 
 
 def read_sequence_table(table: Table, options: ReadOptions) -> list[Entry]:

@@ -10,11 +10,11 @@ from numpy.typing import NDArray
 
 from ssvq.core import GivenProximity, InputError, Record, Records
 from ssvq.io import limits
-from ssvq.io.columns import column_key
 from ssvq.io.ids import visible
-from ssvq.io.numbers import LARGEST, NumberReader, is_missing, is_number
 from ssvq.io.receipt import Receipt, counted, refuse
-from ssvq.io.tables import Row, Table
+from ssvq.io.tables.columns import column_key
+from ssvq.io.tables.numbers import LARGEST, NumberReader, is_missing, is_number
+from ssvq.io.tables.reading import Row, Table
 
 _STANDARD_WIDTH = 12
 _QUERY = re.compile(r"(q|qseq|query)(id|acc|accver|gi)?")

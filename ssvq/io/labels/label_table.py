@@ -5,15 +5,15 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from ssvq.core import GivenLabel, InputError, Record
-from ssvq.io.classes import settle
-from ssvq.io.columns import imported_name
 from ssvq.io.files import FileLike, expand, load
-from ssvq.io.formulas import unguard
 from ssvq.io.ids import IdIndex, without_invisible
-from ssvq.io.layout import Layout, TableOptions, find_layout, propose_sheet
-from ssvq.io.own_export import OwnExport
+from ssvq.io.labels.layout import Layout, TableOptions, find_layout, propose_sheet
+from ssvq.io.labels.own_export import OwnExport
+from ssvq.io.labels.spellings import settle
 from ssvq.io.receipt import Receipt, capped, choices, counted, quoted, refuse, some
-from ssvq.io.tables import Row, read_table
+from ssvq.io.tables.columns import imported_name
+from ssvq.io.tables.formulas import unguard
+from ssvq.io.tables.reading import Row, read_table
 
 _SPREADSHEET_ERRORS = ("#N/A", "#NAME?", "#REF!", "#VALUE!", "#DIV/0!", "#NUM!", "#NULL!")
 

@@ -85,14 +85,14 @@ class Table:
 def sheet_names(file: File) -> list[str]:
     if not file.is_zip:
         return []
-    from ssvq.io import workbook
+    from ssvq.io.tables import workbook
 
     return workbook.sheet_names(file)
 
 
 def read_table(file: File, sheet: str | None = None) -> Table:
     if file.is_zip:
-        from ssvq.io import workbook
+        from ssvq.io.tables import workbook
 
         return workbook.read_sheet(file, sheet)
     return text_table(file.name, decode(file))

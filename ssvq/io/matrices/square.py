@@ -8,9 +8,9 @@ from numpy.typing import NDArray
 from ssvq.core import GivenProximity, InputError, Record, Records
 from ssvq.io import limits
 from ssvq.io.ids import visible
-from ssvq.io.numbers import LARGEST, NumberReader, is_number
 from ssvq.io.receipt import MOST_PROBLEMS, Receipt, capped, counted, quoted, refuse, some
-from ssvq.io.tables import Row, Table, text_lines
+from ssvq.io.tables.numbers import LARGEST, NumberReader, is_number
+from ssvq.io.tables.reading import Row, Table, text_lines
 
 Matrix = NDArray[np.float64]
 _NAME_WIDTH = 10

@@ -1,0 +1,1 @@
+"""Readers of a curator's own proximities."""
