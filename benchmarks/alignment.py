@@ -143,7 +143,7 @@ def main():
         features = binding.get_host_cpu_features().flatten()
         os.environ["NUMBA_CPU_FEATURES"] = features.replace("+avx512", "-avx512")
     warm_up()
-    from ssvq.proximity.vectors import VECTOR_BYTES
+    from ssvq.proximity.alignment.simd.llvm import VECTOR_BYTES
 
     print(
         f"{binding.get_host_cpu_name()}, {8 * VECTOR_BYTES}-bit vectors. Billions of cells a "

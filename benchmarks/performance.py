@@ -6,7 +6,7 @@ python -m benchmarks.performance DATA_FOLDER
 import subprocess
 import sys
 
-from ssvq.proximity.vectors import VECTOR_BYTES
+from ssvq.proximity.alignment.simd.llvm import VECTOR_BYTES
 
 PARTS = [
     ["alignment"],

@@ -7,7 +7,7 @@ import numpy as np
 from Bio.SeqIO.FastaIO import SimpleFastaParser
 
 from ssvq.proximity import profile
-from ssvq.proximity.scoring import STEPS, reverse_complement
+from ssvq.proximity.alignment.scoring import STEPS, reverse_complement
 
 LABELLED = ("copenhagen", "toxins", "kinases", "scop40", "pfam")
 

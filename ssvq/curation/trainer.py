@@ -58,7 +58,7 @@ class Trainer:
                     add_round(db, done)
 
     def draw_map(self, compute: Compute, progress: Progress) -> None:
-        from ssvq.proximity.embedding import embed
+        from ssvq.proximity.tsne import embed
 
         with self._alone("map.lock", progress):
             view, old = self._snapshot(), load_layout(self._cache / LAYOUT_FILE)

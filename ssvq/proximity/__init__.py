@@ -1,9 +1,9 @@
 """From records to proximities. numba is loaded only when the first score is needed."""
 
-from ssvq.proximity.comparing import Plan, compare, full_matrix, plan
-from ssvq.proximity.compute import Compute
-from ssvq.proximity.pairwise import PairAlignment, align, hit_statistics
-from ssvq.proximity.scoring import describe, matrices, profile, resolve
+from ssvq.proximity.alignment.scoring import describe, matrices, profile, resolve
+from ssvq.proximity.alignment.traceback import PairAlignment, align, hit_statistics
+from ssvq.proximity.planning import Plan, compare, full_matrix, plan
+from ssvq.proximity.workers.pool import Compute
 
 __all__ = [
     "Compute",

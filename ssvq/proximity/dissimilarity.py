@@ -4,8 +4,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ssvq.core import Floats, Indices
-from ssvq.proximity.encoding import Encoded
-from ssvq.proximity.significance import karlin_altschul
+from ssvq.proximity.alignment.encoding import Encoded
+from ssvq.proximity.alignment.significance import karlin_altschul
 
 
 class Dissimilarity:

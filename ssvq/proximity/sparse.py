@@ -6,15 +6,15 @@ from pathlib import Path
 import numpy as np
 
 from ssvq.core import Floats, Indices, InputError, Neighbours, Progress, Proximity, Records, Scoring
-from ssvq.proximity.columns import Columns, set_name
-from ssvq.proximity.compute import Compute
+from ssvq.proximity.alignment.encoding import encode
+from ssvq.proximity.alignment.engines import self_scores
+from ssvq.proximity.cache.all_pairs import STAGE
+from ssvq.proximity.cache.columns import Columns, set_name
+from ssvq.proximity.cache.files import scoring_key, sequence_keys
+from ssvq.proximity.cache.listed_pairs import exact_pairs
 from ssvq.proximity.dense import Searched, first_of_each, without_self
 from ssvq.proximity.dissimilarity import Dissimilarity
-from ssvq.proximity.encoding import encode
-from ssvq.proximity.exact import STAGE
-from ssvq.proximity.pairs import exact_pairs
-from ssvq.proximity.scores import self_scores
-from ssvq.proximity.storage import scoring_key, sequence_keys
+from ssvq.proximity.workers.pool import Compute
 
 
 class SparseProximity(Searched):
@@ -52,7 +52,7 @@ def compare_sparse(
 ) -> Proximity:
     """Align each sequence with its likely neighbours. Work that the cache holds is not redone."""
     try:
-        from ssvq.proximity.prefilter import likely_pairs
+        from ssvq.proximity.search.prefilter import likely_pairs
     except ImportError as error:
         raise InputError(
             f"Searching for neighbours needs numba, which is not available here ({error}). "

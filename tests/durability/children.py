@@ -15,7 +15,7 @@ from ssvq import Project, cli
 from ssvq.core import Cancelled, SsvqError
 from ssvq.jobs import Jobs
 from ssvq.library import Library
-from ssvq.proximity import exact
+from ssvq.proximity.cache import all_pairs as exact
 from ssvq.store import content
 from tests.fixtures import invented
 

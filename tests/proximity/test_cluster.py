@@ -12,8 +12,11 @@ import pytest
 
 from benchmarks.scale_sets import genes, words
 from ssvq.core import Record, Records, Scoring, SsvqError
-from ssvq.proximity import Compute, cluster, compare, exact, pairs
-from ssvq.proximity.compute import map_tiles
+from ssvq.proximity import Compute, compare
+from ssvq.proximity.cache import all_pairs as exact
+from ssvq.proximity.cache import listed_pairs as pairs
+from ssvq.proximity.workers import cluster
+from ssvq.proximity.workers.pool import map_tiles
 
 distributed = pytest.importorskip("distributed")
 

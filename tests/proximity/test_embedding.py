@@ -7,8 +7,8 @@ from sklearn.metrics import silhouette_score
 
 from ssvq.core import Neighbours
 from ssvq.learn.memory import ArrayProximity
-from ssvq.proximity import embedding
-from ssvq.proximity.embedding import embed
+from ssvq.proximity import tsne as embedding
+from ssvq.proximity.tsne import embed
 
 
 @pytest.mark.parametrize("count", [400, 1600, 5000])

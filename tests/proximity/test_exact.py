@@ -8,7 +8,8 @@ import numpy as np
 import pytest
 
 from ssvq.core import Cancelled, InputError, Record, Records, Scoring
-from ssvq.proximity import Compute, compare, exact, full_matrix, plan
+from ssvq.proximity import Compute, compare, full_matrix, plan
+from ssvq.proximity.cache import all_pairs as exact
 
 ONE_THREAD = Compute(threads=1)
 
@@ -100,7 +101,8 @@ def test_a_killed_comparison_resumes(tmp_path, pairs):
     code = f"""
 import os, pathlib
 from ssvq.core import *
-from ssvq.proximity import compare, exact
+from ssvq.proximity import compare
+from ssvq.proximity.cache import all_pairs as exact
 exact.SAVE_SECONDS = -1
 records = Records("protein", [Record(s, sequence=s) for s in {proteins(200)}])
 compare(records, Scoring(), pathlib.Path({str(tmp_path)!r}),

@@ -23,8 +23,9 @@ def test_the_kernels_compile_for(processor, monkeypatch):
     # A layout has a letter for each argument: an array of lanes, bytes or int32, or a number.
     code = f"""
 from llvmlite import binding, ir
-from ssvq.proximity import kernel, stripes
-from ssvq.proximity.vectors import VECTOR_BYTES, Memory
+from ssvq.proximity.alignment.simd import kernel
+from ssvq.proximity.alignment.simd import stripes
+from ssvq.proximity.alignment.simd.llvm import VECTOR_BYTES, Memory
 module = ir.Module()
 for step, widths, layout in [
     (kernel._fill_profile, [8, 16, 32], "mnmin"),

@@ -16,9 +16,9 @@ from hypothesis import strategies as st
 
 from ssvq.core import InputError, Record, Records, Scoring
 from ssvq.proximity import Compute, describe, full_matrix, matrices, profile, resolve
-from ssvq.proximity.encoding import encode
-from ssvq.proximity.scores import score_pairs, score_tile, self_scores
-from ssvq.proximity.significance import fit_gumbel, karlin_altschul
+from ssvq.proximity.alignment.encoding import encode
+from ssvq.proximity.alignment.engines import score_pairs, score_tile, self_scores
+from ssvq.proximity.alignment.significance import fit_gumbel, karlin_altschul
 
 AMINO = "ARNDCQEGHILKMFPSTWYV"
 STEP = dict(zip("fedcba=ABCDEF", range(-6, 7), strict=True))
@@ -133,7 +133,9 @@ def test_full_batches_with_any_gap_costs(gaps):
 @pytest.mark.parametrize("gap_extend", [0, 1, 2, 3])
 def test_a_gap_that_turns_pays_for_both_openings(monkeypatch, gap_extend):
     """Below 2, gaps are cheaper than mismatches, and the two kinds must be kept apart."""
-    monkeypatch.setattr(pytest.importorskip("ssvq.proximity.lanes"), "STRIPED_ROW", 1e9)
+    monkeypatch.setattr(
+        pytest.importorskip("ssvq.proximity.alignment.simd.lanes"), "STRIPED_ROW", 1e9
+    )
     ends = "GTTGTGGGTGTTTGGTGGTT"
     sequences = [ends + letter * count + ends[::-1] for letter in "AC" for count in range(14)]
     scoring = Scoring("BLASTN", 7, gap_extend)
@@ -144,7 +146,7 @@ def test_a_gap_that_turns_pays_for_both_openings(monkeypatch, gap_extend):
 @given(data=st.data(), striped=st.booleans())
 def test_either_kernel_alone_agrees_with_biopython(kind, letters, data, striped):
     sequences, scoring = data.draw(texts(letters, 120)), data.draw(scorings(kind))
-    lanes = pytest.importorskip("ssvq.proximity.lanes")
+    lanes = pytest.importorskip("ssvq.proximity.alignment.simd.lanes")
     with mock.patch.object(lanes, "STRIPED_ROW", -1e9 if striped else 1e9):
         assert (raw(sequences, kind, scoring) == biopython(sequences, scoring)).all()
 
@@ -158,7 +160,9 @@ def test_either_kernel_alone_agrees_with_biopython(kind, letters, data, striped)
     ],
 )
 def test_batches_around_each_limit(monkeypatch, kind, letter, match, lengths):
-    monkeypatch.setattr(pytest.importorskip("ssvq.proximity.lanes"), "STRIPED_ROW", 1e9)
+    monkeypatch.setattr(
+        pytest.importorskip("ssvq.proximity.alignment.simd.lanes"), "STRIPED_ROW", 1e9
+    )
     expected = match * np.minimum.outer(lengths, lengths)
     assert (raw([letter * length for length in lengths], kind) == expected).all()
 
@@ -279,7 +283,7 @@ from numba.core.caching import CacheImpl
 CacheImpl._locator_classes = []
 from ssvq.core import *
 from ssvq.proximity import *
-from ssvq.proximity.vectors import VECTOR_BYTES
+from ssvq.proximity.alignment.simd.llvm import VECTOR_BYTES
 records = Records("protein", [Record(s, sequence=s) for s in {sequences}])
 print(VECTOR_BYTES, full_matrix(records, Scoring(), raw=True).tolist())
 """

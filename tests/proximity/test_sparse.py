@@ -10,11 +10,14 @@ import pytest
 
 from benchmarks.scale_sets import drawn, evolve, genes, words
 from ssvq.core import Cancelled, Record, Records, Scoring
-from ssvq.proximity import Compute, columns, compare, full_matrix, pairs, prefilter, seeds
-from ssvq.proximity.band import estimate
-from ssvq.proximity.encoding import encode
-from ssvq.proximity.scores import score_pairs
-from ssvq.proximity.shortlist import Shortlists, offer
+from ssvq.proximity import Compute, compare, full_matrix
+from ssvq.proximity.alignment.encoding import encode
+from ssvq.proximity.alignment.engines import score_pairs
+from ssvq.proximity.cache import columns
+from ssvq.proximity.cache import listed_pairs as pairs
+from ssvq.proximity.search import prefilter, seeds
+from ssvq.proximity.search.band import estimate
+from ssvq.proximity.search.shortlist import Shortlists, offer
 
 AMINO = "ACDEFGHIKLMNPQRSTVWY"
 SPARSE = Scoring(search="neighbours")
@@ -166,7 +169,9 @@ def test_a_killed_process_leaves_its_work(tmp_path, work):
         import os, sys
         from pathlib import Path
         from ssvq.core import Record, Records, Scoring
-        from ssvq.proximity import Compute, compare, pairs
+        from ssvq.proximity import Compute
+        from ssvq.proximity import compare
+        from ssvq.proximity.cache import listed_pairs as pairs
         pairs.TILE_PAIRS, pairs.SAVE_SECONDS = 500, -1
         def die(stage, done):
             if stage == pairs.STAGE and done > 0.6:

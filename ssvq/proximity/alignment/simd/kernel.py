@@ -5,8 +5,8 @@ from typing import Any
 from numba import uintp
 from numba.core import cgutils
 
-from ssvq.proximity.jit import compiled, generated
-from ssvq.proximity.vectors import (
+from ssvq.proximity.alignment.simd.jit import compiled, generated
+from ssvq.proximity.alignment.simd.llvm import (
     BLOCK_BYTES,
     REGISTERS,
     Memory,

@@ -60,7 +60,7 @@ def map_tiles(
     """
     pool: AbstractContextManager[Any]
     if compute.scheduler:
-        from ssvq.proximity.cluster import executor
+        from ssvq.proximity.workers.cluster import executor
 
         pool, backlog = executor(compute.scheduler), CLUSTER_BACKLOG
     else:

@@ -10,11 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ssvq.core import Floats, Indices, Progress
-from ssvq.proximity.compute import Compute, Engine, map_tiles, runs
-from ssvq.proximity.encoding import Encoded
-from ssvq.proximity.exact import SAVE_SECONDS, STAGE
-from ssvq.proximity.scores import score_pairs
-from ssvq.proximity.storage import load_arrays, places, save_arrays
+from ssvq.proximity.alignment.encoding import Encoded
+from ssvq.proximity.alignment.engines import score_pairs
+from ssvq.proximity.cache.all_pairs import SAVE_SECONDS, STAGE
+from ssvq.proximity.cache.files import load_arrays, places, save_arrays
+from ssvq.proximity.workers.pool import Compute, Engine, map_tiles, runs
 
 TILE_PAIRS = 50_000
 TILE_CELLS = 3e9

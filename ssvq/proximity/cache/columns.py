@@ -9,11 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ssvq.core import Floats, Indices
-from ssvq.proximity.compute import Compute, map_tiles, runs
+from ssvq.proximity.alignment.encoding import Encoded
+from ssvq.proximity.alignment.engines import score_tile
+from ssvq.proximity.cache.files import load_arrays, places, save_arrays
 from ssvq.proximity.dissimilarity import Dissimilarity
-from ssvq.proximity.encoding import Encoded
-from ssvq.proximity.scores import score_tile
-from ssvq.proximity.storage import load_arrays, places, save_arrays
+from ssvq.proximity.workers.pool import Compute, map_tiles, runs
 
 KEPT_CELLS = 80_000_000
 """Columns in memory take up to 320 MB; the least recently used go first."""

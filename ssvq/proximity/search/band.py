@@ -13,9 +13,9 @@ from numba.core import cgutils
 from numpy.typing import NDArray
 
 from ssvq.core import Indices
-from ssvq.proximity.encoding import Encoded
-from ssvq.proximity.jit import compiled, generated
-from ssvq.proximity.vectors import Memory, registers
+from ssvq.proximity.alignment.encoding import Encoded
+from ssvq.proximity.alignment.simd.jit import compiled, generated
+from ssvq.proximity.alignment.simd.llvm import Memory, registers
 
 Array = NDArray[Any]
 BAND = 64

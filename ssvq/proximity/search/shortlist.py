@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ssvq.proximity.band import Array
-from ssvq.proximity.jit import compiled
+from ssvq.proximity.alignment.simd.jit import compiled
+from ssvq.proximity.search.band import Array
 
 FOLLOWED = 24
 """Suggestions come from this many of a list's best entries."""

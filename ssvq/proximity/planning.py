@@ -8,11 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ssvq.core import Progress, Proximity, Records, Scoring, no_progress
-from ssvq.proximity.compute import Compute
+from ssvq.proximity.alignment.scoring import EDIT_COSTS, resolve
+from ssvq.proximity.cache.all_pairs import all_against_all
 from ssvq.proximity.dense import DenseProximity, square
-from ssvq.proximity.exact import all_against_all
 from ssvq.proximity.given import given_matrix, given_proximity
-from ssvq.proximity.scoring import EDIT_COSTS, resolve
+from ssvq.proximity.workers.pool import Compute
 
 # A nominal two-core laptop. The choice of path must not depend on the machine at hand.
 LOCAL_CELLS_A_SECOND = 5e10

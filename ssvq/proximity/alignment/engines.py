@@ -12,8 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ssvq.core import Indices, InputError
-from ssvq.proximity.compute import Engine
-from ssvq.proximity.encoding import Encoded, Row, Sweep
+from ssvq.proximity.alignment.encoding import Encoded, Row, Sweep
+from ssvq.proximity.workers.pool import Engine
 
 
 @cache
@@ -22,12 +22,16 @@ def _engine(name: Engine) -> ModuleType:
         try:
             return _engine("numba")
         except InputError:
-            return import_module("ssvq.proximity.libraries")
+            return import_module("ssvq.proximity.alignment.libraries")
     try:
         import_module(name)
     except ImportError as error:
         raise InputError(f"The {name} engine is not available here: {error}") from error
-    return import_module("ssvq.proximity.lanes" if name == "numba" else "ssvq.proximity.libraries")
+    return import_module(
+        "ssvq.proximity.alignment.simd.lanes"
+        if name == "numba"
+        else "ssvq.proximity.alignment.libraries"
+    )
 
 
 def score_tile(

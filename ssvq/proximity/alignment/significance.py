@@ -5,8 +5,8 @@ from functools import cache
 import numpy as np
 
 from ssvq.core import Kind, Scoring
-from ssvq.proximity.encoding import Encoded, encode
-from ssvq.proximity.libraries import score_pairs
+from ssvq.proximity.alignment.encoding import Encoded, encode
+from ssvq.proximity.alignment.libraries import score_pairs
 
 # BLAST's own values for its default schemes.
 _KNOWN = {("BLOSUM62", 12, 1): (0.267, 0.041), ("BLASTN", 7, 2): (0.625, 0.41)}

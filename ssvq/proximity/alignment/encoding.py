@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ssvq.core import Indices, Kind, Scoring
-from ssvq.proximity.scoring import (
+from ssvq.proximity.alignment.scoring import (
     EDIT_COSTS,
     EditCosts,
     Substitution,

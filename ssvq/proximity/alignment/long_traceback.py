@@ -11,8 +11,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ssvq.core import Indices
-from ssvq.proximity.encoding import Encoded, Row, Sweep
-from ssvq.proximity.scores import row_sweeper
+from ssvq.proximity.alignment.encoding import Encoded, Row, Sweep
+from ssvq.proximity.alignment.engines import row_sweeper
 
 KEPT_ROWS = 36
 """At each level of the recursion. Three levels then cover titin."""

@@ -8,12 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ssvq.core import Indices, Mask
-from ssvq.proximity.encoding import Encoded, Row, Sweep
-from ssvq.proximity.jit import aligned, compiled
-from ssvq.proximity.kernel import STRIP, run_jobs
-from ssvq.proximity.scoring import EditCosts, Substitution
-from ssvq.proximity.stripes import advance, lay_profile, run_pairs
-from ssvq.proximity.vectors import BLOCK_BYTES, VECTOR_BYTES
+from ssvq.proximity.alignment.encoding import Encoded, Row, Sweep
+from ssvq.proximity.alignment.scoring import EditCosts, Substitution
+from ssvq.proximity.alignment.simd.jit import aligned, compiled
+from ssvq.proximity.alignment.simd.kernel import STRIP, run_jobs
+from ssvq.proximity.alignment.simd.llvm import BLOCK_BYTES, VECTOR_BYTES
+from ssvq.proximity.alignment.simd.stripes import advance, lay_profile, run_pairs
 
 RUN_ROWS = 4096
 """Query residues that share each strip's profile. Their edge stays in the L2 cache."""

@@ -11,12 +11,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ssvq.core import Indices, Mask, Progress, Records, Scoring
-from ssvq.proximity.compute import BAND_ROWS, Compute, map_tiles, runs
+from ssvq.proximity.alignment.encoding import Encoded, encode
+from ssvq.proximity.alignment.engines import score_tile, self_scores
+from ssvq.proximity.cache.files import load_arrays, places, save_arrays, scoring_key, sequence_keys
 from ssvq.proximity.dense import square
 from ssvq.proximity.dissimilarity import Dissimilarity
-from ssvq.proximity.encoding import Encoded, encode
-from ssvq.proximity.scores import score_tile, self_scores
-from ssvq.proximity.storage import load_arrays, places, save_arrays, scoring_key, sequence_keys
+from ssvq.proximity.workers.pool import BAND_ROWS, Compute, map_tiles, runs
 
 STAGE = "Comparing sequences"
 TILE_ROWS = 64

@@ -8,12 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ssvq.core import Indices, InputError, Kind, Scoring
-from ssvq.proximity import libraries
-from ssvq.proximity.compute import Compute, map_tiles
-from ssvq.proximity.encoding import Encoded, encode
-from ssvq.proximity.retrace import retrace
-from ssvq.proximity.scoring import EDIT_COSTS, EditCosts, reverse_complement
-from ssvq.proximity.significance import karlin_altschul
+from ssvq.proximity.alignment import libraries
+from ssvq.proximity.alignment.encoding import Encoded, encode
+from ssvq.proximity.alignment.long_traceback import retrace
+from ssvq.proximity.alignment.scoring import EDIT_COSTS, EditCosts, reverse_complement
+from ssvq.proximity.alignment.significance import karlin_altschul
+from ssvq.proximity.workers.pool import Compute, map_tiles
 
 TABLE_CELLS = 25_000_000
 """The libraries keep the whole table, at up to 4 bytes a cell. Larger ones are retraced."""

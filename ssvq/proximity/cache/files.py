@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from ssvq.core import Indices, Kind, Scoring
 from ssvq.core.files import replacing
-from ssvq.proximity.scoring import resolve
+from ssvq.proximity.alignment.scoring import resolve
 
 FORMAT = 1
 """Raise this when scores or their files change meaning."""

@@ -8,15 +8,15 @@ from pathlib import Path
 import numpy as np
 
 from ssvq.core import Indices, Progress
-from ssvq.proximity.band import Array, estimate
-from ssvq.proximity.compute import Compute, Engine, map_tiles
+from ssvq.proximity.alignment.encoding import Encoded
+from ssvq.proximity.alignment.engines import score_pairs
+from ssvq.proximity.cache.files import load_arrays, save_arrays
+from ssvq.proximity.cache.listed_pairs import TILE_PAIRS, map_pairs, tile_shares
 from ssvq.proximity.dissimilarity import Dissimilarity
-from ssvq.proximity.encoding import Encoded
-from ssvq.proximity.pairs import TILE_PAIRS, map_pairs, tile_shares
-from ssvq.proximity.scores import score_pairs
-from ssvq.proximity.seeds import DIAGONAL, SPAN, TARGET, UNKNOWN, WINDOW, Seed, poll
-from ssvq.proximity.shortlist import Shortlists, offer, suggest
-from ssvq.proximity.storage import load_arrays, save_arrays
+from ssvq.proximity.search.band import Array, estimate
+from ssvq.proximity.search.seeds import DIAGONAL, SPAN, TARGET, UNKNOWN, WINDOW, Seed, poll
+from ssvq.proximity.search.shortlist import Shortlists, offer, suggest
+from ssvq.proximity.workers.pool import Compute, Engine, map_tiles
 
 STAGE = "Looking for likely neighbours"
 SHAPES = 4

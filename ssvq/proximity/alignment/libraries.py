@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ssvq.core import Indices
-from ssvq.proximity.encoding import Encoded, Row, Sweep
-from ssvq.proximity.scoring import EditCosts, Substitution
+from ssvq.proximity.alignment.encoding import Encoded, Row, Sweep
+from ssvq.proximity.alignment.scoring import EditCosts, Substitution
 
 EDIT_BATCH = 1024
 

@@ -9,7 +9,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from ssvq.proximity.vectors import VECTOR_BYTES, Memory
+from ssvq.proximity.alignment.simd.llvm import VECTOR_BYTES, Memory
 
 
 def generated(emit: Callable[..., Any]) -> Any:

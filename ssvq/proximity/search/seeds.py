@@ -13,9 +13,9 @@ from llvmlite import ir
 from numba.core import cgutils
 from numba.cpython.unsafe.numbers import trailing_zeros
 
-from ssvq.proximity.band import Array
-from ssvq.proximity.jit import compiled, generated
-from ssvq.proximity.vectors import Memory
+from ssvq.proximity.alignment.simd.jit import compiled, generated
+from ssvq.proximity.alignment.simd.llvm import Memory
+from ssvq.proximity.search.band import Array
 
 SPAN = 16
 """The longest seed: 16 letters of four bits fill a machine word."""

@@ -1,0 +1,1 @@
+"""Exact alignment: scoring schemes, engines, E-values and tracebacks."""

@@ -1,0 +1,1 @@
+"""The vector kernels, which numba compiles for the processor at hand."""

@@ -1,0 +1,1 @@
+"""Scores that are kept on disk as they are computed."""

@@ -1,0 +1,1 @@
+"""The prefilter, which chooses the pairs to align in a large set."""

@@ -1,0 +1,1 @@
+"""Where the work runs: on local threads or on a Dask cluster."""
