@@ -19,10 +19,10 @@ from scipy.sparse import diags
 from benchmarks.draws import draw_labels, print_row
 from ssvq.core import Records, Scoring, canonical_order
 from ssvq.io import read_records
-from ssvq.learn.graph import affinity
+from ssvq.learn.papers.graph import affinity
+from ssvq.learn.simulation import best_hit, curate, plain_scrpc, reveal
 from ssvq.learn.train import train
 from ssvq.proximity import compare
-from ssvq.simulation import best_hit, curate, plain_scrpc, reveal
 
 SETS = ("copenhagen", "toxins", "kinases", "scop40", "pfam")
 SEEDS = 5

@@ -9,8 +9,8 @@ import snowballstemmer
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS, TfidfVectorizer
 
 from benchmarks.draws import arguments, draw_labels, print_row
-from ssvq.learn import graph
 from ssvq.learn.memory import ArrayProximity
+from ssvq.learn.papers import graph
 
 LABELS = (4, 10, 20, 30, 40, 50)
 WIDTHS = (0.15, 0.3, None)

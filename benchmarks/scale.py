@@ -22,13 +22,13 @@ from benchmarks import scale_sets as sets
 from benchmarks.draws import print_row
 from ssvq.core import Record, Records, Scoring, canonical_order
 from ssvq.io import ReadOptions
+from ssvq.learn.simulation import curate, reveal
 from ssvq.learn.train import train
 from ssvq.proximity import Compute, compare
 from ssvq.proximity.alignment.encoding import encode
 from ssvq.proximity.alignment.engines import score_tile, self_scores
 from ssvq.proximity.alignment.significance import karlin_altschul
 from ssvq.proximity.dissimilarity import Dissimilarity
-from ssvq.simulation import curate, reveal
 
 EXACT, SPARSE = Scoring(search="exact"), Scoring(search="neighbours")
 LISTED = 30

@@ -8,8 +8,8 @@ from benchmarks.draws import arguments, draw_labels, print_row
 from ssvq.core import Scoring
 from ssvq.io import read_records
 from ssvq.learn.memory import ArrayProximity
-from ssvq.learn.rpc import class_distances, train_rpc
-from ssvq.learn.scrpc import train_crpc, train_scrpc
+from ssvq.learn.papers.rpc import class_distances, train_rpc
+from ssvq.learn.papers.scrpc import train_crpc, train_scrpc
 from ssvq.proximity import full_matrix
 
 LABELS = 100

@@ -252,7 +252,7 @@ class Project:
     ) -> pd.DataFrame:
         """Error against labels spent, for the loop and its rivals. The project is not changed."""
         from ssvq.curation.training import class_numbers
-        from ssvq.simulation import simulate
+        from ssvq.learn.simulation import simulate
 
         view, known = self.snapshot(), Intake()
         known.read_table(truth, view.records.items, table)

@@ -5,7 +5,7 @@ from sklearn.neighbors import KNeighborsClassifier
 
 from ssvq.core import InputError
 from ssvq.learn.memory import ArrayProximity
-from ssvq.simulation import BEST_HIT, LOOP, best_hit, curate, reveal, simulate
+from ssvq.learn.simulation import BEST_HIT, LOOP, best_hit, curate, reveal, simulate
 
 POINTS, TRUTH = make_blobs([150, 60, 30, 20, 20, 20], n_features=8, random_state=0)
 PROXIMITY = ArrayProximity(POINTS, vectors=True)

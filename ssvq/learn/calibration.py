@@ -7,8 +7,8 @@ import numpy as np
 from scipy.special import expit, softmax
 
 from ssvq.core import Floats, Indices, Mask
-from ssvq.learn.conformal import own_scores, p_values, set_b
-from ssvq.learn.guided import IMPOSSIBLE, bands, thin
+from ssvq.learn.guided.weights import IMPOSSIBLE, bands, thin
+from ssvq.learn.papers.conformal import own_scores, p_values, set_b
 
 _STRATA = np.log([0.5, 0.9])
 _PLAUSIBLE = 0.25

@@ -21,10 +21,10 @@ from sklearn.utils.validation import check_is_fitted, check_non_negative, valida
 from threadpoolctl import threadpool_limits
 
 from ssvq.core import Floats, Indices, InputError, Mask
-from ssvq.learn import conformal, graph
 from ssvq.learn.memory import ArrayProximity
-from ssvq.learn.rpc import Codebook, train_rpc
-from ssvq.learn.scrpc import train_crpc, train_scrpc
+from ssvq.learn.papers import conformal, graph
+from ssvq.learn.papers.rpc import Codebook, train_rpc
+from ssvq.learn.papers.scrpc import train_crpc, train_scrpc
 from ssvq.learn.train import train
 
 Seed = int | np.random.RandomState | None

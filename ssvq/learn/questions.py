@@ -3,9 +3,9 @@
 import numpy as np
 
 from ssvq.core import Floats, Indices, Mask, Reason
-from ssvq.learn.anchors import Spread
-from ssvq.learn.field import Field
-from ssvq.learn.guided import Opinion
+from ssvq.learn.guided.anchors import Spread
+from ssvq.learn.guided.field import Field
+from ssvq.learn.guided.weights import Opinion
 
 _PICKS = 30
 _FEWEST_CANDIDATES = 20

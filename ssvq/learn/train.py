@@ -15,7 +15,6 @@ from ssvq.core import (
     Reason,
     no_progress,
 )
-from ssvq.learn.anchors import Anchors
 from ssvq.learn.calibration import (
     best_class,
     plain_p_values,
@@ -23,12 +22,13 @@ from ssvq.learn.calibration import (
     stratified_p_values,
     suspicion,
 )
-from ssvq.learn.conformal import set_b
-from ssvq.learn.evidence import Evidence
-from ssvq.learn.exemplars import describe, grow_prototypes
-from ssvq.learn.field import Field, field_of
-from ssvq.learn.guided import IMPOSSIBLE, weigh_evidence
-from ssvq.learn.published import cross_validated
+from ssvq.learn.guided.anchors import Anchors
+from ssvq.learn.guided.evidence import Evidence
+from ssvq.learn.guided.exemplars import describe, grow_prototypes
+from ssvq.learn.guided.field import Field, field_of
+from ssvq.learn.guided.weights import IMPOSSIBLE, weigh_evidence
+from ssvq.learn.papers.conformal import set_b
+from ssvq.learn.papers.models import cross_validated
 from ssvq.learn.questions import doubts, rank_questions, reasons
 
 

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ssvq.core import confidence, credibility
-from ssvq.learn.conformal import nonconformity, own_scores, p_values, set_b
+from ssvq.learn.papers.conformal import nonconformity, own_scores, p_values, set_b
 
 
 def test_a_worked_example_from_distances_to_set_b():

@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 
-from ssvq.learn import anchors
-from ssvq.learn.anchors import Anchors
-from ssvq.learn.field import Field
+from ssvq.learn.guided import anchors
+from ssvq.learn.guided.anchors import Anchors
+from ssvq.learn.guided.field import Field
 from ssvq.learn.memory import ArrayProximity
 
 

@@ -14,8 +14,9 @@ from sklearn.neighbors import NearestNeighbors, kneighbors_graph
 from sklearn.semi_supervised import LabelPropagation, LabelSpreading
 
 from ssvq.core import Neighbours
-from ssvq.learn import graph, memory
+from ssvq.learn import memory
 from ssvq.learn.memory import ArrayProximity, nearest
+from ssvq.learn.papers import graph
 
 MODELS = [graph.consistency, graph.harmonic]
 POINTS, TRUTH = make_blobs(120, cluster_std=4.0, random_state=2)

@@ -9,8 +9,8 @@ from scipy.spatial.distance import cdist
 from scipy.special import expit
 from sklearn.datasets import make_blobs
 
-from ssvq.learn import rpc
 from ssvq.learn.memory import ArrayProximity
+from ssvq.learn.papers import rpc
 
 
 def blobs(n=60, spread=3.0):

@@ -5,9 +5,9 @@ import pytest
 from sklearn.datasets import make_blobs
 
 from ssvq.core import Cancelled
-from ssvq.learn import scrpc
 from ssvq.learn.memory import ArrayProximity
-from ssvq.learn.rpc import class_distances, train_rpc
+from ssvq.learn.papers import scrpc
+from ssvq.learn.papers.rpc import class_distances, train_rpc
 
 GROWERS = [scrpc.train_scrpc, scrpc.train_crpc]
 

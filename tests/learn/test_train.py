@@ -11,13 +11,13 @@ from threadpoolctl import threadpool_limits
 
 from ssvq.core import MODELS, GivenProximity, InputError, Reason, Records, Scoring, canonical_order
 from ssvq.io import read_records
-from ssvq.learn import anchors
+from ssvq.learn.guided import anchors
 from ssvq.learn.memory import ArrayProximity
-from ssvq.learn.published import PUBLISHED
+from ssvq.learn.papers.models import PUBLISHED
+from ssvq.learn.simulation import best_hit, reveal
 from ssvq.learn.train import train
 from ssvq.proximity import compare
 from ssvq.proximity.given import given_proximity
-from ssvq.simulation import best_hit, reveal
 
 
 def blobs(sizes, spread=4.0, seed=0):
@@ -149,7 +149,7 @@ def test_avoided_records_are_not_queued():
 
 
 def test_results_depend_on_neither_history_nor_threads_nor_scale(monkeypatch):
-    monkeypatch.setattr("ssvq.learn.field._THREAD_CELLS", 1)
+    monkeypatch.setattr("ssvq.learn.guided.field._THREAD_CELLS", 1)
     points, truth = blobs([150, 100, 100], spread=3)
     y, used = first_of_each(truth, 8)[0], vectors(points)
     train(used, first_of_each(truth, 3)[0])

@@ -4,7 +4,7 @@ import numpy as np
 from scipy import sparse
 
 from ssvq.core import Floats, Indices, Mask
-from ssvq.learn.field import Field, Group
+from ssvq.learn.guided.field import Field, Group
 
 _MOST_COLUMNS = 800
 _FEWEST_COLUMNS = 300

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ssvq.core import Floats, Indices, Proximity
-from ssvq.learn.anchors import Anchors
-from ssvq.learn.field import AT_ONCE, Field
+from ssvq.learn.guided.anchors import Anchors
+from ssvq.learn.guided.field import AT_ONCE, Field
 
 
 class Hits(NamedTuple):

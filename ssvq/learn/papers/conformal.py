@@ -6,7 +6,7 @@ Confidence and credibility (equation 4) are in `ssvq.core`, as every layer reads
 import numpy as np
 
 from ssvq.core import Floats, Indices, Mask
-from ssvq.learn.rpc import distance_ratio
+from ssvq.learn.papers.rpc import distance_ratio
 
 
 def best_rival(costs: Floats) -> Floats:

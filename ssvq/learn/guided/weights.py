@@ -6,8 +6,8 @@ import numpy as np
 from scipy.special import log_softmax
 
 from ssvq.core import Floats, Indices, Mask
-from ssvq.learn.evidence import Clues, Evidence
-from ssvq.learn.familiarity import familiarity
+from ssvq.learn.guided.evidence import Clues, Evidence
+from ssvq.learn.guided.familiarity import familiarity
 
 WEIGHTS = np.array([1.3, 1.9, 0.6, 0.3, 0.8, 1.3, 0.9, 1.0, 1.3, 0.8, 1.8, 12.0])
 """Where each term's weight starts; docs/method.md lists the terms."""

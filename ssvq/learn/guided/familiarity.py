@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import expit
 
 from ssvq.core import Floats, Indices
-from ssvq.learn.evidence import Clues, Evidence
+from ssvq.learn.guided.evidence import Clues, Evidence
 
 _USUALLY_LOST = (0.06, 0.3)
 _SELDOM = 0.05

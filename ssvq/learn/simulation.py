@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from ssvq.core import Fit, Indices, InputError, Progress, Proximity, no_progress
-from ssvq.learn.rpc import class_distances
-from ssvq.learn.scrpc import train_scrpc
+from ssvq.learn.papers.rpc import class_distances
+from ssvq.learn.papers.scrpc import train_scrpc
 from ssvq.learn.train import train
 
 LOOP = "ssvq"

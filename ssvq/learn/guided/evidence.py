@@ -10,9 +10,9 @@ import numpy as np
 from scipy import sparse
 
 from ssvq.core import Floats, Indices, Mask, Proximity
-from ssvq.learn.anchors import Anchors
-from ssvq.learn.field import Field
-from ssvq.learn.hits import find_hits
+from ssvq.learn.guided.anchors import Anchors
+from ssvq.learn.guided.field import Field
+from ssvq.learn.guided.hits import find_hits
 
 _HALF_TRUSTED = 0.05
 _LEAST_SHARE = 0.01

@@ -3,8 +3,8 @@
 import numpy as np
 
 from ssvq.core import Indices, Mask, Prototypes, Proximity
-from ssvq.learn.rpc import Codebook, add_prototypes, mix, prototype_distances
-from ssvq.learn.scrpc import SMALLEST_B, median
+from ssvq.learn.papers.rpc import Codebook, add_prototypes, mix, prototype_distances
+from ssvq.learn.papers.scrpc import SMALLEST_B, median
 
 _ROUNDS = 2
 _MOST_A_ROUND = 15

@@ -3,8 +3,14 @@
 import numpy as np
 
 from ssvq.core import Indices, Progress, Proximity, no_progress
-from ssvq.learn.conformal import nonconformity, own_scores, p_values, set_b
-from ssvq.learn.rpc import Codebook, add_prototypes, class_distances, first_prototypes, train_rpc
+from ssvq.learn.papers.conformal import nonconformity, own_scores, p_values, set_b
+from ssvq.learn.papers.rpc import (
+    Codebook,
+    add_prototypes,
+    class_distances,
+    first_prototypes,
+    train_rpc,
+)
 
 SMALLEST_B = 5
 IMPROVE = 0.01

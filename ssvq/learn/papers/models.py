@@ -6,11 +6,11 @@ from functools import partial
 import numpy as np
 
 from ssvq.core import Floats, Indices, Progress, Proximity
-from ssvq.learn import graph
-from ssvq.learn.conformal import best_rival, nonconformity
-from ssvq.learn.guided import IMPOSSIBLE
-from ssvq.learn.rpc import Codebook, class_distances, train_rpc
-from ssvq.learn.scrpc import train_crpc, train_scrpc
+from ssvq.learn.guided.weights import IMPOSSIBLE
+from ssvq.learn.papers import graph
+from ssvq.learn.papers.conformal import best_rival, nonconformity
+from ssvq.learn.papers.rpc import Codebook, class_distances, train_rpc
+from ssvq.learn.papers.scrpc import train_crpc, train_scrpc
 
 _FOLDS = 5
 
