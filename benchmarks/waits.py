@@ -18,7 +18,7 @@ from playwright.sync_api import sync_playwright
 from benchmarks import scale_sets
 from benchmarks.draws import print_row
 from ssvq import Project
-from ssvq.curation.evidence import evidence
+from ssvq.curation.evidence.record import evidence
 from tests.browser.driver import CARD, FLAGS, Tab, installed_browser, serving
 
 ADDED = 20

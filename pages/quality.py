@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from ssvq.curation.audit import advice
+from ssvq.curation.quality.audit import advice
 from ssvq.ui import frame, quality
 
 PURPOSE = "Here you see how good the predictions are, and when to stop."

@@ -94,7 +94,7 @@ def _matrix(args: Namespace) -> None:
 
 
 def _simulate(args: Namespace) -> None:
-    from ssvq.curation.curves import learning_curves
+    from ssvq.figures.curves import learning_curves
 
     with TemporaryDirectory() as scratch:
         table = _create(args, Path(scratch, "project"), None).simulate(

@@ -18,9 +18,9 @@ from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any, Literal
 
 from ssvq.core import InputError, Progress, ProjectError, Records, Scoring, no_progress
-from ssvq.curation import decisions
-from ssvq.curation.intake import Intake
-from ssvq.curation.settings import checked
+from ssvq.curation.decisions import actions as decisions
+from ssvq.curation.decisions.intake import Intake
+from ssvq.curation.decisions.settings import checked
 from ssvq.curation.snapshot import Order, Snapshot
 from ssvq.curation.watcher import WatchedFile, Watcher
 from ssvq.io import FileLike, ReadOptions, Receipt, TableOptions, merge, read_records
@@ -33,8 +33,8 @@ from ssvq.store.state import LabelState
 if TYPE_CHECKING:
     import pandas as pd
 
-    from ssvq.curation.tables import HitCache
-    from ssvq.curation.trainer import Trainer
+    from ssvq.curation.export.table import HitCache
+    from ssvq.curation.training.runner import Trainer
 
 Files = FileLike | Sequence[FileLike]
 Format = Literal["csv", "xlsx", "handover", "archive"]
@@ -203,7 +203,7 @@ class Project:
 
     @cached_property
     def _trainer(self) -> Trainer:
-        from ssvq.curation.trainer import Trainer
+        from ssvq.curation.training.runner import Trainer
 
         return Trainer(self._database, self._cache, self.snapshot)
 
@@ -234,7 +234,7 @@ class Project:
 
     def start_audit(self, size: int) -> list[str]:
         """Draw a random sample of predictions, to be labelled without seeing them."""
-        from ssvq.curation.audit import draw
+        from ssvq.curation.quality.audit import draw
 
         with self._database.write() as db:
             audit = draw(self._watcher.snapshot(db), size)
@@ -251,7 +251,7 @@ class Project:
         progress: Progress = no_progress,
     ) -> pd.DataFrame:
         """Error against labels spent, for the loop and its rivals. The project is not changed."""
-        from ssvq.curation.training import class_numbers
+        from ssvq.curation.training.result import class_numbers
         from ssvq.learn.simulation import simulate
 
         view, known = self.snapshot(), Intake()
@@ -275,7 +275,7 @@ class Project:
         return self._table(self.snapshot())
 
     def _table(self, view: Snapshot) -> pd.DataFrame:
-        from ssvq.curation.tables import export_table
+        from ssvq.curation.export.table import export_table
 
         return export_table(view, self._hits.setdefault(view.settings.scoring, {}))
 
@@ -292,7 +292,7 @@ class Project:
             with TemporaryDirectory() as scratch:
                 self._database.copy_to(still := Path(scratch, FILE_NAME))
                 return archive.pack(still)
-        from ssvq.curation.handover import gather
+        from ssvq.curation.export.handover import gather
         from ssvq.io.export import to_csv, to_handover, to_xlsx
 
         view = self.snapshot()

@@ -52,7 +52,8 @@ def curves(table: pd.DataFrame) -> str:
 
 
 def status_lines(project: Project) -> list[str]:
-    from ssvq.curation import audit, quality
+    from ssvq.curation.quality import audit
+    from ssvq.curation.quality import checks as quality
 
     view = project.snapshot()
     settings, state = view.settings, view.state

@@ -83,7 +83,7 @@ def _work(report: Callable[..., None], task: str, folder: str) -> None:
             report(words=words, done=done)
 
     if task == "warm up":
-        import ssvq.curation.trainer  # noqa: F401
+        import ssvq.curation.training.runner  # noqa: F401
 
         pair_matrix(File("warm-up", b">a\nMKWVTFISLLFLFSSAYS\n>b\nMKWVTFLLLLFISGSAFS\n"))
     elif task == "map":

@@ -7,11 +7,12 @@ from hypothesis import strategies as st
 from scipy.stats import binomtest
 
 from ssvq import File, Project
-from ssvq.curation import audit, quality
-from ssvq.curation.colours import colour
-from ssvq.curation.evidence import conservation, evidence, exemplars
-from ssvq.curation.links import database_link
-from ssvq.curation.subset import Subset
+from ssvq.curation.evidence.links import database_link
+from ssvq.curation.evidence.record import conservation, evidence, exemplars
+from ssvq.curation.quality import audit
+from ssvq.curation.quality import checks as quality
+from ssvq.curation.training.subset import Subset
+from ssvq.figures.colours import colour
 from ssvq.learn.memory import ArrayProximity
 from ssvq.store.rounds import Round
 

@@ -3,11 +3,11 @@
 from urllib.parse import quote
 
 from ssvq.core import Record
-from ssvq.curation.colours import colour
-from ssvq.curation.evidence import Candidate, Evidence, Hit
-from ssvq.curation.links import database_link
+from ssvq.curation.evidence.links import database_link
+from ssvq.curation.evidence.record import Candidate, Evidence, Hit
+from ssvq.curation.export.table import status
 from ssvq.curation.snapshot import Snapshot
-from ssvq.curation.tables import status
+from ssvq.figures.colours import colour
 from ssvq.ui import drawings
 from ssvq.ui.text import CONFIDENCE, CREDIBILITY, SET_B, Html, tag
 

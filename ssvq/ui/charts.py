@@ -8,8 +8,8 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from ssvq.core import PEOPLE
-from ssvq.curation.colours import NO_CLASS, colour
 from ssvq.curation.snapshot import Snapshot
+from ssvq.figures.colours import NO_CLASS, colour
 from ssvq.store.rounds import Round
 from ssvq.ui.text import in_chart
 

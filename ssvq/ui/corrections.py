@@ -3,7 +3,7 @@
 import pandas as pd
 import streamlit as st
 
-from ssvq.curation import tables
+from ssvq.curation.export import table as tables
 from ssvq.curation.snapshot import Snapshot
 from ssvq.project import Project
 from ssvq.ui import records, session

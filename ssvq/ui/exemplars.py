@@ -6,9 +6,9 @@ import numpy as np
 import streamlit as st
 
 from ssvq.core import Record
-from ssvq.curation.colours import colour
-from ssvq.curation.evidence import Exemplar, conservation, exemplars
+from ssvq.curation.evidence.record import Exemplar, conservation, exemplars
 from ssvq.curation.snapshot import Snapshot
+from ssvq.figures.colours import colour
 from ssvq.ui import cards, drawings, records, session
 from ssvq.ui.text import Html, counted, tag
 

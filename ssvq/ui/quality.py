@@ -3,7 +3,8 @@
 import streamlit as st
 
 from ssvq.core import PEOPLE
-from ssvq.curation import audit, quality
+from ssvq.curation.quality import audit
+from ssvq.curation.quality import checks as quality
 from ssvq.curation.snapshot import Snapshot
 from ssvq.project import Project
 from ssvq.ui import charts, records, session, text

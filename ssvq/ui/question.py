@@ -13,10 +13,10 @@ from uuid import uuid4
 
 import streamlit as st
 
-from ssvq.curation.decisions import Mark, last_step
-from ssvq.curation.evidence import Evidence, evidence
+from ssvq.curation.decisions.actions import Mark, last_step
+from ssvq.curation.evidence.record import Evidence, evidence
+from ssvq.curation.export.table import summary
 from ssvq.curation.snapshot import Order, Snapshot
-from ssvq.curation.tables import summary
 from ssvq.project import Project
 from ssvq.store.log import Action
 from ssvq.ui import cards, drawings, frame, records, session, text

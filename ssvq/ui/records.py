@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 import pandas as pd
 import streamlit as st
 
-from ssvq.curation.decisions import Mark
-from ssvq.curation.evidence import evidence
+from ssvq.curation.decisions.actions import Mark
+from ssvq.curation.evidence.record import evidence
+from ssvq.curation.export.table import overview, status
 from ssvq.curation.snapshot import Snapshot
-from ssvq.curation.tables import overview, status
 from ssvq.ui import cards, frame, session, text
 from ssvq.ui.text import counted, tag
 

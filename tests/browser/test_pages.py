@@ -5,7 +5,7 @@ import re
 from playwright.sync_api import expect
 
 from ssvq import File
-from ssvq.curation import audit
+from ssvq.curation.quality import audit
 
 
 def newest(project):

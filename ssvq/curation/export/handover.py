@@ -9,10 +9,10 @@ import pandas as pd
 
 from ssvq import __version__
 from ssvq.core import PEOPLE, Records
-from ssvq.curation import audit
-from ssvq.curation.colours import colour
+from ssvq.curation.export.table import history
+from ssvq.curation.quality import audit
 from ssvq.curation.snapshot import Snapshot
-from ssvq.curation.tables import history
+from ssvq.figures.colours import colour
 from ssvq.io.export import Handover
 from ssvq.proximity import describe
 from ssvq.store.content import Loading

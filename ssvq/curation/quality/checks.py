@@ -5,8 +5,8 @@ from collections import Counter, defaultdict
 import numpy as np
 import pandas as pd
 
+from ssvq.curation.export.table import overview
 from ssvq.curation.snapshot import Snapshot
-from ssvq.curation.tables import overview
 
 
 def suspects(view: Snapshot) -> pd.DataFrame:

@@ -6,7 +6,7 @@ from hashlib import sha256
 from sqlite3 import Connection
 
 from ssvq.core import GivenLabel, Record, class_key
-from ssvq.curation import decisions
+from ssvq.curation.decisions import actions as decisions
 from ssvq.io import FileLike, Receipt, TableOptions, read_labels
 from ssvq.io.files import load
 from ssvq.store import content, log

@@ -8,8 +8,8 @@ import numpy as np
 from scipy.special import betaincinv
 
 from ssvq.core import InputError
+from ssvq.curation.export.table import overview
 from ssvq.curation.snapshot import Snapshot
-from ssvq.curation.tables import overview
 from ssvq.store.content import now
 from ssvq.store.rounds import AuditSample, Round
 

@@ -10,8 +10,8 @@ from filelock import FileLock, Timeout
 
 from ssvq.core import Indices, InputError, Progress, ProjectError, Proximity, Records
 from ssvq.curation.snapshot import Snapshot
-from ssvq.curation.subset import Subset
-from ssvq.curation.training import fit_result
+from ssvq.curation.training.result import fit_result
+from ssvq.curation.training.subset import Subset
 from ssvq.proximity import Compute, compare
 from ssvq.store import content
 from ssvq.store.database import WORK_LOCK, Database

@@ -1,0 +1,1 @@
+"""What a curator stores: labels, imports and settings."""

@@ -1,0 +1,1 @@
+"""What a curator is shown about a record or a class."""

@@ -1,0 +1,1 @@
+"""How far the labels and predictions can be trusted."""

@@ -1,0 +1,1 @@
+"""From a project's labels and proximities to a saved result."""
