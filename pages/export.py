@@ -4,8 +4,8 @@ from functools import partial
 
 import streamlit as st
 
-from ssvq.library import slug
 from ssvq.project import Format
+from ssvq.project.folders import slug
 from ssvq.ui import frame, records, text
 
 DOWNLOADS: dict[Format, tuple[str, str, str]] = {

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from ssvq.core import InputError, ProjectError, Scoring, SsvqError
     from ssvq.io import File, ReadOptions, TableOptions
-    from ssvq.pairs import pair_matrix
     from ssvq.project import Project
+    from ssvq.project.matrix import pair_matrix
     from ssvq.proximity import Compute
 
 __version__ = "0.1.0"
@@ -29,7 +29,7 @@ __all__ = [
 
 
 def __getattr__(name: str) -> Any:
-    for home in ("core", "io", "proximity", "pairs", "project") if name in __all__ else ():
+    for home in ("core", "io", "proximity", "project.matrix", "project") if name in __all__ else ():
         if hasattr(module := import_module(f"ssvq.{home}"), name):
             return getattr(module, name)
     raise AttributeError(f"module 'ssvq' has no attribute {name!r}")

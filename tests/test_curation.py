@@ -9,8 +9,7 @@ from scipy.stats import binomtest
 from ssvq import File, Project
 from ssvq.curation.evidence.links import database_link
 from ssvq.curation.evidence.record import conservation, evidence, exemplars
-from ssvq.curation.quality import audit
-from ssvq.curation.quality import checks as quality
+from ssvq.curation.quality import audit, checks
 from ssvq.curation.training.subset import Subset
 from ssvq.figures.colours import colour
 from ssvq.learn.memory import ArrayProximity
@@ -73,7 +72,7 @@ def test_swapped_label_is_the_first_suspect(project):
     record, name = next(iter(state.evidence.items()))
     project.set_labels({record: next(other for other in state.classes if other != name)})
     project.train()
-    first = quality.suspects(project.snapshot()).iloc[0]
+    first = checks.suspects(project.snapshot()).iloc[0]
     assert (first["id"], first["others_say"]) == (record, name)
 
 

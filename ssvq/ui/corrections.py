@@ -3,7 +3,7 @@
 import pandas as pd
 import streamlit as st
 
-from ssvq.curation.export import table as tables
+from ssvq.curation.export import table
 from ssvq.curation.snapshot import Snapshot
 from ssvq.project import Project
 from ssvq.ui import records, session
@@ -15,7 +15,7 @@ def steps(view: Snapshot) -> None:
         st.info("Nothing has been decided yet. Label a record, and the step appears here.")
         return
     query = st.text_input("Search by record, class, curator, date or note")
-    chosen = records.pick("steps", lambda: tables.steps(view.state, query), query)
+    chosen = records.pick("steps", lambda: table.steps(view.state, query), query)
     if len(chosen) != 1:
         st.caption("Tick one step to see its records, or to undo it. An undo can be undone too.")
         return
@@ -79,7 +79,7 @@ def conflicts(view: Snapshot) -> None:
             "this project's wait here."
         )
         return
-    chosen = records.pick("conflicts", lambda: tables.conflicts(view))
+    chosen = records.pick("conflicts", lambda: table.conflicts(view))
     if chosen.empty:
         st.caption("Tick the rows to settle. Until then, this project's labels stand.")
         return

@@ -9,11 +9,11 @@ import pandas as pd
 import streamlit as st
 
 from ssvq.core import InputError, Kind, Record, SsvqError
+from ssvq.core.places import APP_FOLDER
 from ssvq.curation.snapshot import Snapshot
 from ssvq.io import File, Loaded, ReadOptions, TableOptions, limits, preview_table, read_records
-from ssvq.library import Library
-from ssvq.places import APP_FOLDER
 from ssvq.project import Project
+from ssvq.project.folders import Library
 from ssvq.ui import projects, session
 from ssvq.ui.text import Html, problem, tag, without_flags
 

@@ -4,7 +4,7 @@ from datetime import datetime
 
 import streamlit as st
 
-from ssvq.library import Entry, Library
+from ssvq.project.folders import Entry, Library
 from ssvq.ui import session
 from ssvq.ui.server import JOBS
 from ssvq.ui.text import literal, tag

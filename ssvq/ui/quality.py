@@ -3,8 +3,7 @@
 import streamlit as st
 
 from ssvq.core import PEOPLE
-from ssvq.curation.quality import audit
-from ssvq.curation.quality import checks as quality
+from ssvq.curation.quality import audit, checks
 from ssvq.curation.snapshot import Snapshot
 from ssvq.project import Project
 from ssvq.ui import charts, records, session, text
@@ -42,7 +41,7 @@ def error_rate(view: Snapshot) -> None:
         _audit(view)
     with right:
         st.subheader("Against best hit")
-        tested, ours, theirs = quality.cross_validation(view)
+        tested, ours, theirs = checks.cross_validation(view)
         if not tested:
             st.info("This needs a class with two labels or more. Keep labelling.")
             return
@@ -90,12 +89,12 @@ def _audit(view: Snapshot) -> None:
 def doubts(view: Snapshot) -> None:
     st.subheader("Suspect labels")
     st.caption("People's labels, ranked by how much the rest disagree. Above 0.5 deserves a look.")
-    records.pick_and_decide(view, "suspects", lambda: quality.suspects(view))
-    if twins := quality.split_twins(view):
+    records.pick_and_decide(view, "suspects", lambda: checks.suspects(view))
+    if twins := checks.split_twins(view):
         st.subheader("One sequence, different labels")
         records.pick_and_decide(view, "twins", lambda: records.rows(view, twins))
     st.subheader("Classes that get confused")
-    if len(pairs := quality.confusions(view)):
+    if len(pairs := checks.confusions(view)):
         st.caption(
             "Mistaken: labels of one that, held out, are predicted as the other. "
             "Between: unlabelled records for which neither can be ruled out."
@@ -113,7 +112,7 @@ def accept(view: Snapshot) -> None:
     row = st.container(horizontal=True, gap="large")
     confidence = row.slider("Confidence at least", 0.0, 1.0, 0.9)
     credibility = row.slider("Credibility at least", 0.0, 1.0, 0.2)
-    table = quality.confident(view, confidence, credibility)
+    table = checks.confident(view, confidence, credibility)
     if table.empty:
         st.info("No prediction reaches both. Confidence rises with the number of labels.")
         return

@@ -13,8 +13,8 @@ from urllib.parse import unquote
 import streamlit as st
 
 from ssvq.core import SsvqError, tidy
-from ssvq.library import Library
 from ssvq.project import Project, login_name
+from ssvq.project.folders import Library
 from ssvq.ui.text import literal, problem
 
 _open = lru_cache(maxsize=4)(Project.open)

@@ -14,8 +14,8 @@ from threading import Thread
 from ssvq import Project, cli
 from ssvq.core import Cancelled, SsvqError
 from ssvq.jobs import Jobs
-from ssvq.library import Library
-from ssvq.proximity.cache import all_pairs as exact
+from ssvq.project.folders import Library
+from ssvq.proximity.cache import all_pairs
 from ssvq.store import content
 from tests.fixtures import invented
 
@@ -73,10 +73,10 @@ def create(pipe, home, archive):
 
 def compare(pipe, folder):
     def stop_once_compared(stage, done):
-        if (stage, done) == (exact.STAGE, 1):
+        if (stage, done) == (all_pairs.STAGE, 1):
             raise Cancelled
 
-    exact.SAVE_SECONDS = 0  # a file for every tile, so that kills find one being written
+    all_pairs.SAVE_SECONDS = 0  # a file for every tile, so that kills find one being written
     for round_number in itertools.count():
         with contextlib.suppress(Cancelled):
             Project.open(folder).train(stop_once_compared)
@@ -112,7 +112,7 @@ def train(pipe, folder, *, pause=False):
     def progress(stage, done):
         nonlocal pause
         pipe.send(stage)
-        if pause and stage != exact.STAGE:  # by now the labels have been read
+        if pause and stage != all_pairs.STAGE:  # by now the labels have been read
             pause = pipe.recv()
 
     Project.open(folder).train(progress)

@@ -17,7 +17,7 @@ def workers(parent=None):
     found = []
     for child in psutil.Process(parent).children():
         with suppress(psutil.NoSuchProcess):
-            found += [child] if "ssvq.worker" in child.cmdline() else []
+            found += [child] if "ssvq.jobs.worker" in child.cmdline() else []
     return found
 
 

@@ -8,7 +8,7 @@ import time
 import pytest
 
 from ssvq import File, Project, Scoring
-from ssvq.library import Library
+from ssvq.project.folders import Library
 from ssvq.store.database import FILE_NAME
 from tests.durability import children
 from tests.fixtures import invented

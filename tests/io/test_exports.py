@@ -13,7 +13,8 @@ from hypothesis import strategies as st
 
 from ssvq.core import GivenLabel, InputError, Record, Records, class_key, tidy
 from ssvq.io import File, TableOptions, read_labels
-from ssvq.io.export import Handover, to_csv, to_handover, to_xlsx
+from ssvq.io.export.handover import Handover, to_handover
+from ssvq.io.export.spreadsheets import to_csv, to_xlsx
 from ssvq.io.tables.columns import EXPORT_COLUMNS
 from ssvq.io.tables.formulas import guard, unguard
 

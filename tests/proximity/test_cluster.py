@@ -13,8 +13,7 @@ import pytest
 from benchmarks.scale_sets import genes, words
 from ssvq.core import Record, Records, Scoring, SsvqError
 from ssvq.proximity import Compute, compare
-from ssvq.proximity.cache import all_pairs as exact
-from ssvq.proximity.cache import listed_pairs as pairs
+from ssvq.proximity.cache import all_pairs, listed_pairs
 from ssvq.proximity.workers import cluster
 from ssvq.proximity.workers.pool import map_tiles
 
@@ -51,8 +50,8 @@ class Cluster:
 
 @pytest.fixture
 def dask(tmp_path, monkeypatch):
-    monkeypatch.setattr(exact, "TILE_ROWS", 4)
-    monkeypatch.setattr(pairs, "TILE_PAIRS", 50)
+    monkeypatch.setattr(all_pairs, "TILE_ROWS", 4)
+    monkeypatch.setattr(listed_pairs, "TILE_PAIRS", 50)
     started = Cluster(tmp_path)
     try:
         started.start_scheduler()

@@ -7,13 +7,13 @@ from sklearn.metrics import silhouette_score
 
 from ssvq.core import Neighbours
 from ssvq.learn.memory import ArrayProximity
-from ssvq.proximity import tsne as embedding
+from ssvq.proximity import tsne
 from ssvq.proximity.tsne import embed
 
 
 @pytest.mark.parametrize("count", [400, 1600, 5000])
 def test_families_lie_apart_with_or_without_coarsening(monkeypatch, count):
-    monkeypatch.setattr(embedding, "LARGEST", 500)
+    monkeypatch.setattr(tsne, "LARGEST", 500)
     vectors, family = make_blobs(count, 10, centers=6, random_state=0)
     places = embed(ArrayProximity(vectors, vectors=True))
     assert silhouette_score(places, family) > 0.6

@@ -9,7 +9,7 @@ import pytest
 
 from ssvq.core import Cancelled, InputError, Record, Records, Scoring
 from ssvq.proximity import Compute, compare, full_matrix, plan
-from ssvq.proximity.cache import all_pairs as exact
+from ssvq.proximity.cache import all_pairs
 
 ONE_THREAD = Compute(threads=1)
 
@@ -39,15 +39,15 @@ def check(sequences, cache, pairs, scoring=None):
 
 @pytest.fixture
 def pairs(monkeypatch):
-    counts, score_tile = [], exact.score_tile
+    counts, score_tile = [], all_pairs.score_tile
 
     def counted(encoded, rows, cols, engine):
         counts.append(int((rows[:, None] > cols).sum()))
         return score_tile(encoded, rows, cols, engine)
 
-    monkeypatch.setattr(exact, "score_tile", counted)
-    monkeypatch.setattr(exact, "TILE_ROWS", 8)
-    monkeypatch.setattr(exact, "SAVE_ROWS", 24)
+    monkeypatch.setattr(all_pairs, "score_tile", counted)
+    monkeypatch.setattr(all_pairs, "TILE_ROWS", 8)
+    monkeypatch.setattr(all_pairs, "SAVE_ROWS", 24)
     return counts
 
 
@@ -83,7 +83,7 @@ def test_another_scoring_does_not_use_the_cached_scores(tmp_path, pairs):
 
 
 def test_a_cancelled_comparison_resumes(tmp_path, pairs, monkeypatch):
-    monkeypatch.setattr(exact, "TILE_CELLS", 1e4)
+    monkeypatch.setattr(all_pairs, "TILE_CELLS", 1e4)
     shares = []
 
     def cancel_half_way(stage, done):
@@ -102,8 +102,8 @@ def test_a_killed_comparison_resumes(tmp_path, pairs):
 import os, pathlib
 from ssvq.core import *
 from ssvq.proximity import compare
-from ssvq.proximity.cache import all_pairs as exact
-exact.SAVE_SECONDS = -1
+from ssvq.proximity.cache import all_pairs
+all_pairs.SAVE_SECONDS = -1
 records = Records("protein", [Record(s, sequence=s) for s in {proteins(200)}])
 compare(records, Scoring(), pathlib.Path({str(tmp_path)!r}),
         progress=lambda stage, done: done > 0 and os._exit(9))

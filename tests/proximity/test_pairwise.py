@@ -12,8 +12,6 @@ from hypothesis import strategies as st
 from ssvq.core import InputError, Record, Records, Scoring
 from ssvq.proximity import align, full_matrix, hit_statistics, profile
 from ssvq.proximity.alignment import libraries
-from ssvq.proximity.alignment import long_traceback as retrace
-from ssvq.proximity.alignment import traceback as pairwise
 
 BLOSUM62 = substitution_matrices.load("BLOSUM62")
 

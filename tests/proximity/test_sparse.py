@@ -13,8 +13,7 @@ from ssvq.core import Cancelled, Record, Records, Scoring
 from ssvq.proximity import Compute, compare, full_matrix
 from ssvq.proximity.alignment.encoding import encode
 from ssvq.proximity.alignment.engines import score_pairs
-from ssvq.proximity.cache import columns
-from ssvq.proximity.cache import listed_pairs as pairs
+from ssvq.proximity.cache import columns, listed_pairs
 from ssvq.proximity.search import prefilter, seeds
 from ssvq.proximity.search.band import estimate
 from ssvq.proximity.search.shortlist import Shortlists, offer
@@ -122,7 +121,7 @@ def test_runs_of_unknown_letters_do_not_hide_relatives():
 def test_threads_tiles_and_order_change_nothing(monkeypatch):
     sequences = families(400)
     expected = graph(sequences, compute=Compute(1))
-    monkeypatch.setattr(pairs, "TILE_PAIRS", 500)
+    monkeypatch.setattr(listed_pairs, "TILE_PAIRS", 500)
     monkeypatch.setattr(prefilter, "TILE_PAIRS", 500)
     monkeypatch.setattr(seeds, "PLACES_AT_ONCE", 5000)
     assert graph(sequences, compute=Compute(3)) == expected
@@ -146,7 +145,7 @@ def test_adding_reuses_scores_and_equals_loading_at_once(tmp_path, work):
 
 
 def test_work_stopped_again_and_again_ends_the_same(tmp_path, work, monkeypatch):
-    monkeypatch.setattr(pairs, "TILE_PAIRS", 2000)
+    monkeypatch.setattr(listed_pairs, "TILE_PAIRS", 2000)
     sequences, furthest = families(300), {}
 
     def stop(stage, done):
@@ -171,10 +170,10 @@ def test_a_killed_process_leaves_its_work(tmp_path, work):
         from ssvq.core import Record, Records, Scoring
         from ssvq.proximity import Compute
         from ssvq.proximity import compare
-        from ssvq.proximity.cache import listed_pairs as pairs
-        pairs.TILE_PAIRS, pairs.SAVE_SECONDS = 500, -1
+        from ssvq.proximity.cache import listed_pairs
+        listed_pairs.TILE_PAIRS, listed_pairs.SAVE_SECONDS = 500, -1
         def die(stage, done):
-            if stage == pairs.STAGE and done > 0.6:
+            if stage == listed_pairs.STAGE and done > 0.6:
                 os._exit(9)
         items = [Record(s, sequence=s) for s in sys.stdin.read().split()]
         scoring = Scoring(search="neighbours")

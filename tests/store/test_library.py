@@ -3,7 +3,7 @@
 import pytest
 
 from ssvq import Project, ProjectError
-from ssvq.library import Library
+from ssvq.project.folders import Library
 from ssvq.store.database import FILE_NAME, arriving
 from tests.fixtures import invented
 from tests.fixtures.make_projects import contents

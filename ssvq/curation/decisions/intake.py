@@ -6,7 +6,7 @@ from hashlib import sha256
 from sqlite3 import Connection
 
 from ssvq.core import GivenLabel, Record, class_key
-from ssvq.curation.decisions import actions as decisions
+from ssvq.curation.decisions import actions
 from ssvq.io import FileLike, Receipt, TableOptions, read_labels
 from ssvq.io.files import load
 from ssvq.store import content, log
@@ -44,7 +44,7 @@ class Intake:
     def store(self, db: Connection, state: LabelState, curator: str) -> Receipt:
         content.add_records(db, self.records)
         content.set_columns(db, self.columns)
-        if action := decisions.take_in(state, self.labels, self.disputed):
+        if action := actions.take_in(state, self.labels, self.disputed):
             log.append(db, action._replace(curator=curator))
             self._note(state, action.events)
         content.add_receipt(db, self.inputs, self.receipt.lines())

@@ -13,7 +13,7 @@ from ssvq.curation.export.table import history
 from ssvq.curation.quality import audit
 from ssvq.curation.snapshot import Snapshot
 from ssvq.figures.colours import colour
-from ssvq.io.export import Handover
+from ssvq.io.export.handover import Handover
 from ssvq.proximity import describe
 from ssvq.store.content import Loading
 

@@ -22,7 +22,7 @@ class _Worker:
         self.folder: Path | None = None
         self.lock = Lock()
         self.process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "ssvq.worker", str(os.getpid())],
+            [sys.executable, "-P", "-m", "ssvq.jobs.worker", str(os.getpid())],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             text=True,

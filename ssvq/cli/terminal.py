@@ -52,8 +52,7 @@ def curves(table: pd.DataFrame) -> str:
 
 
 def status_lines(project: Project) -> list[str]:
-    from ssvq.curation.quality import audit
-    from ssvq.curation.quality import checks as quality
+    from ssvq.curation.quality import audit, checks
 
     view = project.snapshot()
     settings, state = view.settings, view.state
@@ -77,6 +76,6 @@ def status_lines(project: Project) -> list[str]:
         held = repr(state.labels[record].label) if record in state.labels else "no label"
         others = ", ".join(repr(event.label) for event in proposals)
         lines.append(f"Conflict: {record} has {held}; imported: {others}")
-    if twins := quality.split_twins(view):
+    if twins := checks.split_twins(view):
         lines.append(f"Same sequence, different labels: {', '.join(twins)}")
     return lines

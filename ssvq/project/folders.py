@@ -11,7 +11,7 @@ from platformdirs import user_data_path
 
 from ssvq.core import ProjectError
 from ssvq.core.files import move
-from ssvq.places import HOME_VARIABLE
+from ssvq.core.places import HOME_VARIABLE
 from ssvq.project import Project
 from ssvq.store import content
 from ssvq.store.database import FILE_NAME, Database, remove_abandoned

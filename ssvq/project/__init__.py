@@ -18,7 +18,7 @@ from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any, Literal
 
 from ssvq.core import InputError, Progress, ProjectError, Records, Scoring, no_progress
-from ssvq.curation.decisions import actions as decisions
+from ssvq.curation.decisions import actions
 from ssvq.curation.decisions.intake import Intake
 from ssvq.curation.decisions.settings import checked
 from ssvq.curation.snapshot import Order, Snapshot
@@ -167,28 +167,28 @@ class Project:
         A `token` names one showing of a question. Only the first answer to it is stored. `seen`
         is the last step that the curator knew of; a later decision is then not overruled.
         """
-        return self._act(lambda view: decisions.label(view, labels, note, seen), token)
+        return self._act(lambda view: actions.label(view, labels, note, seen), token)
 
     def mark(
-        self, verb: decisions.Mark, ids: Iterable[str], *, note: str = "", token: str | None = None
+        self, verb: actions.Mark, ids: Iterable[str], *, note: str = "", token: str | None = None
     ) -> int | None:
         """Skip, park, exclude or restore records, or dismiss the conflicts over them."""
-        return self._act(lambda view: decisions.mark(view, verb, ids, note), token)
+        return self._act(lambda view: actions.mark(view, verb, ids, note), token)
 
     def accept(self, predictions: Mapping[str, str]) -> int | None:
         """Take predictions in bulk. They overwrite no label, and no model learns from them."""
-        return self._act(lambda view: decisions.accept(view, predictions))
+        return self._act(lambda view: actions.accept(view, predictions))
 
     def rename_class(self, old: str, new: str) -> int | None:
         """Renaming to the name of another class merges the two."""
-        return self._act(lambda view: decisions.rename(view.state, old, new))
+        return self._act(lambda view: actions.rename(view.state, old, new))
 
     def delete_class(self, name: str) -> int | None:
-        return self._act(lambda view: decisions.rename(view.state, name, None))
+        return self._act(lambda view: actions.rename(view.state, name, None))
 
     def undo(self, revision: int | None = None, *, token: str | None = None) -> int | None:
         """Take back one action as a whole; by default this curator's last."""
-        return self._act(lambda view: decisions.undo(view.state, revision, self.curator), token)
+        return self._act(lambda view: actions.undo(view.state, revision, self.curator), token)
 
     def _act(
         self, decide: Callable[[Snapshot], log.Action | None], token: str | None = None
@@ -293,7 +293,8 @@ class Project:
                 self._database.copy_to(still := Path(scratch, FILE_NAME))
                 return archive.pack(still)
         from ssvq.curation.export.handover import gather
-        from ssvq.io.export import to_csv, to_handover, to_xlsx
+        from ssvq.io.export.handover import to_handover
+        from ssvq.io.export.spreadsheets import to_csv, to_xlsx
 
         view = self.snapshot()
         if form == "handover":

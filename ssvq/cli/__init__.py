@@ -18,11 +18,11 @@ from typing import TYPE_CHECKING, Any, BinaryIO, TypeVar
 import numpy as np
 
 import ssvq
-from ssvq.arguments import parse
+from ssvq.cli.arguments import parse
+from ssvq.cli.terminal import Meter, curves, say, status_lines
 from ssvq.core import InputError, SsvqError
 from ssvq.core.files import replacing
-from ssvq.places import APP_FOLDER, HOME_VARIABLE, SCHEDULER_VARIABLE
-from ssvq.terminal import Meter, curves, say, status_lines
+from ssvq.core.places import APP_FOLDER, HOME_VARIABLE, SCHEDULER_VARIABLE
 
 if TYPE_CHECKING:
     from ssvq.project import Format

@@ -18,11 +18,11 @@ from threading import Thread
 import psutil
 
 from ssvq.core import SsvqError
+from ssvq.core.places import SCHEDULER_VARIABLE
 from ssvq.core.progress import Clock
 from ssvq.io import File
-from ssvq.pairs import pair_matrix
-from ssvq.places import SCHEDULER_VARIABLE
 from ssvq.project import Project
+from ssvq.project.matrix import pair_matrix
 from ssvq.proximity import Compute
 
 _REPORT_SECONDS = 0.1
