@@ -4,7 +4,7 @@ from functools import partial
 
 import streamlit as st
 
-from ssvq.project import Format
+from ssvq.project.exporting import Format
 from ssvq.project.folders import slug
 from ssvq.ui import frame, records, text
 

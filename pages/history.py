@@ -3,6 +3,7 @@
 import streamlit as st
 
 from ssvq.ui import corrections, frame
+from ssvq.ui.classes import classes as show_classes
 from ssvq.ui.text import counted
 
 project, view = frame.begin("Here you see every decision, and can undo any of them.")
@@ -17,7 +18,7 @@ if steps.open:
         corrections.steps(view)
 elif classes.open:
     with classes:
-        corrections.classes(view)
+        show_classes(view)
 else:
     with conflicts:
         corrections.conflicts(view)

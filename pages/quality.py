@@ -4,6 +4,7 @@ import streamlit as st
 
 from ssvq.curation.quality.audit import advice
 from ssvq.ui import frame, quality
+from ssvq.ui.doubts import doubts as show_doubts
 
 PURPOSE = "Here you see how good the predictions are, and when to stop."
 
@@ -21,7 +22,7 @@ elif error_rate.open:
         quality.error_rate(view)
 elif doubts.open:
     with doubts:
-        quality.doubts(view)
+        show_doubts(view)
 else:
     with accept:
         quality.accept(view)

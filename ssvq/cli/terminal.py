@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import sys
 import time
-from collections import Counter
 from typing import TYPE_CHECKING
 
 from ssvq.core.progress import Clock
@@ -12,7 +11,6 @@ from ssvq.core.progress import Clock
 if TYPE_CHECKING:
     import pandas as pd
 
-    from ssvq.project import Project
 
 _BARS = " .:-=+*#%@"
 
@@ -49,33 +47,3 @@ def curves(table: pd.DataFrame) -> str:
             *(f"{name:>{width}} |{''.join(_BARS[h] for h in heights[name])}|" for name in heights),
         ]
     )
-
-
-def status_lines(project: Project) -> list[str]:
-    from ssvq.curation.quality import audit, checks
-
-    view = project.snapshot()
-    settings, state = view.settings, view.state
-    sources = Counter(event.source for event in state.labels.values())
-    aside = sum(bool(record.set_aside) for record in view.records.items)
-    lines = [
-        f"Project: {settings.name}",
-        f"Records: {len(view.records.items):,} ({settings.kind}); {aside:,} set aside, "
-        f"{len(state.excluded):,} excluded, {len(state.parked):,} parked",
-        f"Labels: {len(state.labels):,} in {len(state.classes):,} classes; {sources['curator']:,} "
-        f"by curators, {sources['imported']:,} imported, {sources['accepted']:,} accepted",
-        f"Steps: {state.revision:,}",
-    ]
-    if view.result is None:
-        lines.append("Model: none yet; `ssvq next` trains one")
-    else:
-        age = "up to date" if not view.stale else "behind; `ssvq next` retrains it"
-        lines.append(f"Model: {settings.model}, {age}; {view.model.fit.in_set_b.sum():,} in set B")
-        lines.append(f"Advice: {audit.advice(view, project.rounds())}")
-    for record, proposals in state.conflicts.items():
-        held = repr(state.labels[record].label) if record in state.labels else "no label"
-        others = ", ".join(repr(event.label) for event in proposals)
-        lines.append(f"Conflict: {record} has {held}; imported: {others}")
-    if twins := checks.split_twins(view):
-        lines.append(f"Same sequence, different labels: {', '.join(twins)}")
-    return lines

@@ -13,8 +13,8 @@ import numpy as np
 
 from ssvq import __version__
 from ssvq.core import GivenProximity, Kind, Record, Scoring
+from ssvq.core.arrays import read_arrays
 from ssvq.store import rows
-from ssvq.store.results import read_arrays
 
 _PART_BYTES = 1 << 26  # SQLite holds under 1 GB in one value
 

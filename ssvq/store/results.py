@@ -1,20 +1,16 @@
-"""Trained models and the map, as files that can be deleted and rebuilt."""
+"""The trained model, as a file that can be deleted and rebuilt."""
 
-import io
 import json
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, BinaryIO
-from zipfile import ZipFile
 
 import numpy as np
 
 from ssvq.core import Fit, Floats, Indices, Neighbours, Prototypes
-from ssvq.core.files import replacing
+from ssvq.core.arrays import read_arrays, save_arrays
 
 CANDIDATES = 3
 RESULT_FILE = "result.npz"
-LAYOUT_FILE = "map.npz"
 
 
 @dataclass(frozen=True)
@@ -42,18 +38,9 @@ class Result:
     """The log's at `revision`. These two tell whether a database is the one that was learnt."""
 
 
-@dataclass(frozen=True)
-class Layout:
-    """The map: a point for each record."""
-
-    fingerprint: str
-    positions: Indices
-    points: Floats
-
-
 def save_result(path: Path, result: Result) -> None:
     facts = {name: getattr(result, name) for name in _FACTS}
-    _save(
+    save_arrays(
         path,
         facts=np.frombuffer(json.dumps(facts).encode(), np.uint8),
         **{name: getattr(result, name) for name in _RESULT_ARRAYS},
@@ -77,37 +64,6 @@ def load_result(path: Path) -> Result | None:
         return None
 
 
-def save_layout(path: Path, layout: Layout) -> None:
-    _save(path, **vars(layout))
-
-
-def load_layout(path: Path) -> Layout | None:
-    saved = read_arrays(path) or {}
-    if saved.keys() != Layout.__annotations__.keys():
-        return None
-    return Layout(saved["fingerprint"].item(), saved["positions"], saved["points"])
-
-
-def read_arrays(file: Path | BinaryIO) -> dict[str, Any] | None:
-    """None if the file is absent or damaged. `np.load` alone parses before it checks a CRC."""
-    try:
-        with ZipFile(file) as archive:
-            return {
-                name.removesuffix(".npy"): np.load(io.BytesIO(archive.read(name)))
-                for name in archive.namelist()
-            }
-    except MemoryError:
-        raise
-    except Exception:  # damage to a zip's directory surfaces as almost any error
-        return None
-
-
 _FACTS = ("revision", "fingerprint", "classes", "changes", "records_stamp", "checksum")
 _RESULT_ARRAYS = ("positions", "y", "candidates", "members", "member_distances")
 _FIT_ARRAYS = [name for name in Fit.__annotations__ if name != "prototypes"]
-
-
-def _save(path: Path, **arrays: Any) -> None:
-    path.parent.mkdir(exist_ok=True)
-    with replacing(path) as file:
-        np.savez(file, **arrays)

@@ -6,7 +6,7 @@ import numpy as np
 import streamlit as st
 
 from ssvq.core import Record
-from ssvq.curation.evidence.record import Exemplar, conservation, exemplars
+from ssvq.curation.evidence.exemplars import Exemplar, conservation, exemplars
 from ssvq.curation.snapshot import Snapshot
 from ssvq.figures.colours import colour
 from ssvq.ui import cards, drawings, records, session

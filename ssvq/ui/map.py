@@ -11,7 +11,7 @@ import streamlit as st
 from ssvq.core import PEOPLE
 from ssvq.curation.snapshot import Snapshot
 from ssvq.figures.colours import NO_CLASS, PALETTE, colour
-from ssvq.store.results import Layout
+from ssvq.store.map import Layout
 from ssvq.ui import cards, frame, records, session
 from ssvq.ui.text import in_chart
 

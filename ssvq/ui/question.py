@@ -14,8 +14,8 @@ from uuid import uuid4
 import streamlit as st
 
 from ssvq.curation.decisions.actions import Mark, last_step
+from ssvq.curation.decisions.history import summary
 from ssvq.curation.evidence.record import Evidence, evidence
-from ssvq.curation.export.table import summary
 from ssvq.curation.snapshot import Order, Snapshot
 from ssvq.project import Project
 from ssvq.store.log import Action

@@ -9,7 +9,8 @@ import streamlit as st
 
 from ssvq.curation.decisions.actions import Mark
 from ssvq.curation.evidence.record import evidence
-from ssvq.curation.export.table import overview, status
+from ssvq.curation.export.table import status
+from ssvq.curation.overview import overview
 from ssvq.curation.snapshot import Snapshot
 from ssvq.ui import cards, frame, session, text
 from ssvq.ui.text import counted, tag

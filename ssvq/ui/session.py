@@ -13,7 +13,8 @@ from urllib.parse import unquote
 import streamlit as st
 
 from ssvq.core import SsvqError, tidy
-from ssvq.project import Project, login_name
+from ssvq.project import Project
+from ssvq.project.base import login_name
 from ssvq.project.folders import Library
 from ssvq.ui.text import literal, problem
 

@@ -24,8 +24,11 @@ def library(request):
     changes = {
         "parasail": [],
         "biopython": [(libraries, "load_parasail", lambda: None)],
-        "numba": [(pairwise, "TABLE_CELLS", 0), (retrace, "KEPT_ROWS", 3)],
-        "numpy": [(pairwise, "TABLE_CELLS", 0), (retrace, "row_sweeper", libraries.row_sweeper)],
+        "numba": [(traceback, "TABLE_CELLS", 0), (long_traceback, "KEPT_ROWS", 3)],
+        "numpy": [
+            (traceback, "TABLE_CELLS", 0),
+            (long_traceback, "row_sweeper", libraries.row_sweeper),
+        ],
     }
     with pytest.MonkeyPatch.context() as patch:
         for change in changes[request.param]:

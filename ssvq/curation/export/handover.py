@@ -9,7 +9,7 @@ import pandas as pd
 
 from ssvq import __version__
 from ssvq.core import PEOPLE, Records
-from ssvq.curation.export.table import history
+from ssvq.curation.decisions.history import history
 from ssvq.curation.quality import audit
 from ssvq.curation.snapshot import Snapshot
 from ssvq.figures.colours import colour

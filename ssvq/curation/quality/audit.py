@@ -8,7 +8,7 @@ import numpy as np
 from scipy.special import betaincinv
 
 from ssvq.core import InputError
-from ssvq.curation.export.table import overview
+from ssvq.curation.overview import overview
 from ssvq.curation.snapshot import Snapshot
 from ssvq.store.content import now
 from ssvq.store.rounds import AuditSample, Round

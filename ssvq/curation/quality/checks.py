@@ -1,29 +1,12 @@
 """How good the labels and the predictions are."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 
 import numpy as np
 import pandas as pd
 
-from ssvq.curation.export.table import overview
+from ssvq.curation.overview import overview
 from ssvq.curation.snapshot import Snapshot
-
-
-def suspects(view: Snapshot) -> pd.DataFrame:
-    """People's labels, those that the rest disagree with most first."""
-    model, fit = view.model, view.model.fit
-    labelled = np.flatnonzero(model.y >= 0)
-    rows = labelled[np.argsort(-fit.suspicion[labelled], kind="stable")]
-    table = pd.DataFrame(
-        {
-            "id": [view.record_at(row).id for row in rows],
-            "label": view.names[model.y[rows]],
-            "others_say": view.names[fit.held_out[rows]],
-            "suspicion": fit.suspicion[rows],
-            "description": [view.record_at(row).description for row in rows],
-        }
-    )
-    return table[table["id"].map(view.state.evidence) == table["label"]].reset_index(drop=True)
 
 
 def cross_validation(view: Snapshot) -> tuple[int, int, int]:
@@ -53,16 +36,6 @@ def confusions(view: Snapshot) -> pd.DataFrame:
     rows = [(*pair, mistaken[pair], between[pair]) for pair in mistaken | between]
     table = pd.DataFrame(rows, columns=["class", "other", "mistaken", "between"])
     return table.sort_values(["mistaken", "between"], ascending=False, ignore_index=True)
-
-
-def split_twins(view: Snapshot) -> list[str]:
-    """Records with one sequence that people have labelled in different ways."""
-    twins = defaultdict(list)
-    for record in view.state.evidence:
-        if sequence := view.records[record].sequence:
-            twins[sequence].append(record)
-    groups = (g for g in twins.values() if len({view.state.evidence[r] for r in g}) > 1)
-    return [record for group in groups for record in group]
 
 
 def confident(view: Snapshot, confidence: float, credibility: float) -> pd.DataFrame:

@@ -15,14 +15,7 @@ from ssvq.curation.training.subset import Subset
 from ssvq.proximity import Compute, compare
 from ssvq.store import content
 from ssvq.store.database import WORK_LOCK, Database
-from ssvq.store.results import (
-    LAYOUT_FILE,
-    RESULT_FILE,
-    Layout,
-    load_layout,
-    save_layout,
-    save_result,
-)
+from ssvq.store.results import RESULT_FILE, save_result
 from ssvq.store.rounds import add_round, rounds
 
 
@@ -30,58 +23,44 @@ class Trainer:
     """Keeps the proximities in memory from one round to the next."""
 
     def __init__(self, database: Database, cache: Path, snapshot: Callable[[], Snapshot]) -> None:
-        self._database, self._cache, self._snapshot = database, cache, snapshot
+        self._database, self.cache, self.snapshot = database, cache, snapshot
         self._whole: tuple[str, Proximity] | None = None
         self._part: tuple[tuple[str, bytes], Proximity] | None = None
 
     def train(self, compute: Compute, progress: Progress) -> None:
         # The labels are read under the lock, so a slow old job cannot replace a newer result.
-        with self._alone(WORK_LOCK, progress):
-            view = self._snapshot()
+        with self.alone(WORK_LOCK, progress):
+            view = self.snapshot()
             if not view.stale:
                 return
             # The cache is only written under this lock, so these were left by killed processes.
-            for partial in self._cache.rglob(".*.partial"):
+            for partial in self.cache.rglob(".*.partial"):
                 partial.unlink()
-            self._compare(view, compute, progress)
-            if (newer := self._snapshot()).settings.comparison == view.settings.comparison:
+            self.compare(view, compute, progress)
+            if (newer := self.snapshot()).settings.comparison == view.settings.comparison:
                 view = newer
             positions, proximity = self._included(view, compute, progress)
             result, done = fit_result(view, positions, proximity, compute.workers, progress)
             stamp, checksum = view.settings.records_stamp, view.state.checksum(result.revision)
             result = replace(result, records_stamp=stamp, checksum=checksum)
-            save_result(self._cache / RESULT_FILE, result)
+            save_result(self.cache / RESULT_FILE, result)
             with self._database.write() as db:
                 # A model that is only rebuilt for a deleted cache is no new round.
                 last = [(old.revision, old.fingerprint) for old in rounds(db)[-1:]]
                 if last != [(done.revision, done.fingerprint)]:
                     add_round(db, done)
 
-    def draw_map(self, compute: Compute, progress: Progress) -> None:
-        from ssvq.proximity.tsne import embed
-
-        with self._alone("map.lock", progress):
-            view, old = self._snapshot(), load_layout(self._cache / LAYOUT_FILE)
-            if old and old.fingerprint == view.settings.comparison:
-                return
-            with self._alone(WORK_LOCK, progress):
-                proximity = self._compare(view, compute, progress)
-            points = embed(proximity, view.settings.seed, progress)
-            layout = Layout(view.settings.comparison, np.array(view.records.comparable), points)
-            with self._alone(WORK_LOCK, progress):
-                save_layout(self._cache / LAYOUT_FILE, layout)
-
     @contextmanager
     def proximity(
         self, compute: Compute, progress: Progress
     ) -> Iterator[tuple[list[str], Proximity]]:
         """The IDs and proximities that a model would be trained on."""
-        with self._alone(WORK_LOCK, progress):
-            view = self._snapshot()
+        with self.alone(WORK_LOCK, progress):
+            view = self.snapshot()
             positions, proximity = self._included(view, compute, progress)
             yield [view.records.items[at].id for at in positions], proximity
 
-    def _compare(self, view: Snapshot, compute: Compute, progress: Progress) -> Proximity:
+    def compare(self, view: Snapshot, compute: Compute, progress: Progress) -> Proximity:
         settings, order = view.settings, view.records.comparable
         if self._whole is None or self._whole[0] != settings.comparison:
             self._whole = self._part = None
@@ -91,14 +70,14 @@ class Trainer:
                 whole: Proximity = Subset(compare(records, settings.scoring, None), np.array(order))
             else:
                 records = replace(records, items=[records.items[at] for at in order])
-                whole = compare(records, settings.scoring, self._cache, compute, progress)
+                whole = compare(records, settings.scoring, self.cache, compute, progress)
             self._whole = settings.comparison, whole
         return self._whole[1]
 
     def _included(
         self, view: Snapshot, compute: Compute, progress: Progress
     ) -> tuple[Indices, Proximity]:
-        whole, positions = self._compare(view, compute, progress), np.array(view.records.comparable)
+        whole, positions = self.compare(view, compute, progress), np.array(view.records.comparable)
         excluded = [view.records.position[record] for record in view.state.excluded]
         kept = np.flatnonzero(~np.isin(positions, excluded))
         if not len(kept):
@@ -109,9 +88,9 @@ class Trainer:
         return positions[kept], self._part[1]
 
     @contextmanager
-    def _alone(self, name: str, progress: Progress) -> Iterator[None]:
+    def alone(self, name: str, progress: Progress) -> Iterator[None]:
         """The system frees the lock if its holder is killed."""
-        folder = self._cache.parent
+        folder = self.cache.parent
         lock = FileLock(folder / name)
         try:
             while not lock.is_locked:
@@ -119,12 +98,12 @@ class Trainer:
                     lock.acquire(timeout=0.5)
                 except Timeout:
                     progress("Waiting for other work on this project", 0.0)
-            self._cache.mkdir(exist_ok=True)
+            self.cache.mkdir(exist_ok=True)
             yield
         except OSError as error:
             raise ProjectError(
                 f"Cannot write in {folder}: {error.strerror or error}. No label is lost. Free some "
-                f"space, delete {self._cache}, or copy the project somewhere you can write, and "
+                f"space, delete {self.cache}, or copy the project somewhere you can write, and "
                 "try again."
             ) from error
         finally:

@@ -1,0 +1,1 @@
+"""The commands. Each module's `register` adds its own to the parser."""

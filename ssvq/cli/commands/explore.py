@@ -1,0 +1,16 @@
+"""Showing groups, and the evidence about a record."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from ssvq.cli.flags.common import (
+    Commands,
+)
+
+if TYPE_CHECKING:
+    pass
+
+
+def register(commands: Commands) -> None:
+    """Add this module's commands."""
