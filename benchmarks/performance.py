@@ -1,4 +1,4 @@
-"""Every table in docs/performance.md. Run it on a quiet machine.
+"""Every table in docs/reference/performance.md. Run it on a quiet machine.
 
 python -m benchmarks.performance DATA_FOLDER
 """

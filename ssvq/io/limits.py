@@ -1,4 +1,4 @@
-"""The largest inputs that are read. docs/files.md lists them."""
+"""The largest inputs that are read. docs/reference/files.md lists them."""
 
 import zipfile
 

@@ -10,7 +10,7 @@ from ssvq.learn.guided.evidence import Clues, Evidence
 from ssvq.learn.guided.familiarity import familiarity
 
 WEIGHTS = np.array([1.3, 1.9, 0.6, 0.3, 0.8, 1.3, 0.9, 1.0, 1.3, 0.8, 1.8, 12.0])
-"""Where each term's weight starts; docs/method.md lists the terms."""
+"""Where each term's weight starts; docs/reference/method.md lists the terms."""
 IMPOSSIBLE = -1e4
 """The score of a class about which there is no evidence at all."""
 
