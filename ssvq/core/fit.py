@@ -72,6 +72,23 @@ class Fit:
     """(n,) for a labelled record, the class predicted without its label; else -1."""
     suspicion: Floats
     """(n,) for a labelled record, how much the rest disagree (0 to 1; over 0.5 is suspect)."""
+    candidates: Indices
+    """(n, k) the few likeliest classes, best first; padded with -1."""
+    chances: Floats
+    """(n, k) the probability of each candidate. What a row lacks of 1 is for other classes."""
+    no_call: Indices
+    """(n,) a `NoCall` for each record."""
+    second: Indices
+    """(n,) another class that matches a different region of the record; or -1."""
+
+    @property
+    def probability(self) -> Floats:
+        """The estimated chance that each best guess is right."""
+        return self.chances[:, 0]
+
+    def p_value(self, row: int, number: int) -> float:
+        """Return the conformal p-value of one class for one record."""
+        return float(self.p_values[row, number])
 
     @cached_property
     def credibility(self) -> Floats:

@@ -60,6 +60,8 @@ class Scoring:
     """Chromosomes: compare the step symbols, not the profile."""
     search: Literal["auto", "exact", "neighbours"] = "auto"
     """Score every pair, or only those that a prefilter proposes."""
+    language_model: str | None = None
+    """Proteins: `esm2-35m`, `esm2-150m` or a folder, to add its similarity to the alignment's."""
 
 
 def canonical_order(items: Sequence[Record]) -> list[int]:

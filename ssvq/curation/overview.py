@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from ssvq.core.support import NoCall
 from ssvq.curation.snapshot import Snapshot
 from ssvq.store.log import Event
 
@@ -15,15 +16,16 @@ def overview(view: Snapshot) -> pd.DataFrame:
     given = [state.labels.get(record.id, _NOTHING) for record in items]
     labels = np.array([event.label for event in given], object)
     sources = np.array([event.source for event in given], object)
-    guesses, sets = np.full((2, len(items)), "", object)
-    confidence, credibility = np.full((2, len(items)), np.nan)
+    guesses, sets, reasons = np.full((3, len(items)), "", object)
+    confidence, credibility, probability = np.full((3, len(items)), np.nan)
     called, in_set_b = np.zeros((2, len(items)), bool)
     if view.result and view.result.classes:
         fit, at = view.result.fit, view.result.positions
         guesses[at] = view.names[fit.predicted]
         confidence[at], credibility[at] = fit.confidence, fit.credibility
         sets[at] = _prediction_sets(view)
-        called[at] = fit.called
+        called[at], probability[at] = fit.called, fit.probability
+        reasons[at] = [NoCall(code).words for code in fit.no_call]
         gone = at[view.withdrawn]
         guesses[gone], sets[gone], confidence[gone], credibility[gone] = "", "", np.nan, np.nan
     if view.result:
@@ -41,6 +43,8 @@ def overview(view: Snapshot) -> pd.DataFrame:
             "credibility": credibility.round(6),
             "prediction_set": sets,
             "in_set_b": in_set_b & waiting,
+            "probability": probability.round(6),
+            "no_call_reason": np.where(waiting, reasons, ""),
             "description": [record.description for record in items],
         }
     )

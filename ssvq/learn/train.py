@@ -15,6 +15,7 @@ from ssvq.core import (
     Reason,
     no_progress,
 )
+from ssvq.core.support import NoCall
 from ssvq.learn.calibration import (
     best_class,
     plain_p_values,
@@ -98,7 +99,12 @@ def _with_labels(
         codebook = grow_prototypes(proximity, anchors.records, predicted, in_set_b & called, seed)
     prototypes = describe(proximity, codebook, predicted, called, labelled)
     progress("Choosing the next questions", 0.7)
+    candidates = np.argsort(-scores, axis=1, kind="stable")[:, :8]
     return Fit(
+        candidates=candidates,
+        chances=np.exp(np.take_along_axis(scores, candidates, 1).clip(max=0)),
+        no_call=np.where(called, NoCall.NONE, NoCall.UNRELATED),
+        second=np.full(len(y), -1),
         predicted=predicted,
         called=called,
         p_values=p,
@@ -117,6 +123,10 @@ def _without_labels(field: Field, y: Indices, askable: Mask, seed: int) -> Fit:
     n = len(y)
     nobody, nothing, everyone = np.full(n, -1), np.zeros(0, dtype=int), np.ones(n, dtype=bool)
     return Fit(
+        candidates=nobody[:, None],
+        chances=np.zeros((n, 1)),
+        no_call=np.full(n, NoCall.NO_LABELS),
+        second=nobody,
         predicted=nobody,
         called=~everyone,
         p_values=np.zeros((n, 0)),

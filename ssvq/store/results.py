@@ -25,8 +25,6 @@ class Result:
     y: Indices
     """(n,) the labels that were learnt from."""
     fit: Fit
-    candidates: Indices
-    """(n, up to 3) the likeliest classes, best first."""
     members: Indices
     """For each candidate, the row of its nearest labelled member; or -1."""
     member_distances: Floats
@@ -36,6 +34,11 @@ class Result:
     records_stamp: str = ""
     checksum: str = ""
     """The log's at `revision`. These two tell whether a database is the one that was learnt."""
+
+    @property
+    def candidates(self) -> Indices:
+        """(n, up to 3) the classes that are shown for each record, best first."""
+        return self.fit.candidates[:, :CANDIDATES]
 
 
 def save_result(path: Path, result: Result) -> None:
@@ -65,5 +68,5 @@ def load_result(path: Path) -> Result | None:
 
 
 _FACTS = ("revision", "fingerprint", "classes", "changes", "records_stamp", "checksum")
-_RESULT_ARRAYS = ("positions", "y", "candidates", "members", "member_distances")
+_RESULT_ARRAYS = ("positions", "y", "members", "member_distances")
 _FIT_ARRAYS = [name for name in Fit.__annotations__ if name != "prototypes"]

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from ssvq.core import InputError, Record, Records, Scoring
 from ssvq.proximity import align, full_matrix, hit_statistics, profile
-from ssvq.proximity.alignment import libraries
+from ssvq.proximity.alignment import libraries, long_traceback, traceback
 
 BLOSUM62 = substitution_matrices.load("BLOSUM62")
 

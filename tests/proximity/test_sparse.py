@@ -53,7 +53,7 @@ def work(monkeypatch):
         monkeypatch.setattr(module, function, counted)
 
     count("seeds", prefilter, "seed_tile", lambda *_: 1)
-    count("listed_pairs", pairs, "pair_tile", lambda _, listed, engine: len(listed))
+    count("pairs", listed_pairs, "pair_tile", lambda _, listed, engine: len(listed))
     count("columns", columns, "score_tile", lambda _, rows, cols, engine: len(rows) * len(cols))
 
     def since_last_call():

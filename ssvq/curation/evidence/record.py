@@ -122,5 +122,5 @@ def _candidate(view: Snapshot, row: int, number: int, member: int) -> Candidate:
         if at not in (-1, row)
     ]
     lengths = [len(view.record_at(at).sequence) for at in np.flatnonzero(model.y == number)]
-    p_value = float(model.fit.p_values[row, number])
+    p_value = model.fit.p_value(row, number)
     return Candidate(view.names[number], p_value, (min(lengths), max(lengths)), hits)

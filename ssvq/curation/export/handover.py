@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ssvq import __version__
-from ssvq.core import PEOPLE, Records
+from ssvq.core import PEOPLE, Neighbours, Records
 from ssvq.curation.decisions.history import history
 from ssvq.curation.quality import audit
 from ssvq.curation.snapshot import Snapshot
@@ -17,6 +17,7 @@ from ssvq.io.export.handover import Handover
 from ssvq.proximity import describe
 from ssvq.store.content import Loading
 
+_EDGES_A_RECORD = 5
 _LIBRARIES = ("numpy", "scipy", "numba", "parasail", "biopython", "scikit-learn")
 
 
@@ -39,7 +40,7 @@ def gather(view: Snapshot, table: pd.DataFrame, receipts: Sequence[Loading]) -> 
 
 
 def _edges(view: Snapshot) -> pd.DataFrame:
-    near = view.model.neighbours
+    near = Neighbours._make(part[:, :_EDGES_A_RECORD] for part in view.model.neighbours)
     rows, places = np.nonzero(near.indices >= 0)
     ends = np.sort(view.model.positions[np.c_[rows, near.indices[rows, places]]], axis=1)
     ends, first = np.unique(ends, axis=0, return_index=True)

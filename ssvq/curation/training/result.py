@@ -9,8 +9,7 @@ from ssvq.store.content import now
 from ssvq.store.results import CANDIDATES, Result
 from ssvq.store.rounds import Round
 
-_SEARCHED_NEIGHBOURS = 20
-_KEPT_NEIGHBOURS = 5
+_KEPT_NEIGHBOURS = 20
 
 
 def class_numbers(labels: list[str | None]) -> tuple[list[str], Indices]:
@@ -41,8 +40,8 @@ def fit_result(
     before = _earlier_guesses(view, positions)
     changed = np.flatnonzero((before != guesses) & (before != "") & (y < 0))
     changes = [(ids[row], before[row], guesses[row]) for row in changed]
-    candidates = _candidates(fit)
-    near = proximity.neighbours(_SEARCHED_NEIGHBOURS)
+    candidates = fit.candidates[:, :CANDIDATES]
+    near = proximity.neighbours(_KEPT_NEIGHBOURS)
     members = _nearest_members(proximity, near, fit, y, candidates)
     result = Result(
         revision=view.state.revision,
@@ -51,10 +50,9 @@ def fit_result(
         positions=positions,
         y=y,
         fit=fit,
-        candidates=candidates,
         members=members.indices,
         member_distances=members.distances,
-        neighbours=Neighbours._make(part[:, :_KEPT_NEIGHBOURS] for part in near),
+        neighbours=near,
         changes=view.model.changes if view.compared else changes,
     )
     return result, Round(
@@ -73,11 +71,6 @@ def _earlier_guesses(view: Snapshot, positions: Indices) -> np.ndarray:
     if view.result is None:
         return np.full(len(positions), "", object)
     return view.names[np.append(view.result.fit.predicted, -1)[view.rows[positions]]]
-
-
-def _candidates(fit: Fit) -> Indices:
-    scores = np.where(np.arange(fit.scores.shape[1]) == fit.predicted[:, None], np.inf, fit.scores)
-    return np.argsort(-scores, axis=1, kind="stable")[:, :CANDIDATES]
 
 
 def _nearest_members(

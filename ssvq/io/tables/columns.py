@@ -16,6 +16,8 @@ EXPORT_COLUMNS = (
     "credibility",
     "prediction_set",
     "in_set_b",
+    "probability",
+    "no_call_reason",
     "description",
     "nearest_labelled",
     "nearest_identity",

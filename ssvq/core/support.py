@@ -1,0 +1,54 @@
+"""Whether a prediction is backed by real similarity to labelled records."""
+
+from enum import IntEnum
+from typing import NamedTuple, Protocol
+
+from ssvq.core.proximity import Indices, Mask
+
+
+class NoCall(IntEnum):
+    """Why a record's best guess is not written as its label."""
+
+    NONE = 0
+    NO_LABELS = 1
+    UNSURE = 2
+    UNRELATED = 3
+
+    @property
+    def words(self) -> str:
+        """The reason as a curator reads it."""
+        return _WORDS[self]
+
+
+_WORDS = {
+    NoCall.NONE: "",
+    NoCall.NO_LABELS: "nothing is labelled yet",
+    NoCall.UNSURE: "too unsure for the project's error rate",
+    NoCall.UNRELATED: "resembles no labelled class",
+}
+
+
+class Support(NamedTuple):
+    """What ties each of n records to the labelled members of its predicted class."""
+
+    no_call: Indices
+    """(n,) a `NoCall`: `NONE` where the record is tied to them."""
+    second: Indices
+    """(n,) another class that matches a different region of the record; or -1."""
+    near_identical: Mask
+    """(n,) True where a labelled member of the class matches nearly exactly, over its length."""
+
+
+class Homology(Protocol):
+    """The test that a prediction must pass to become a label. One serves every retrain."""
+
+    def related(self) -> Mask:
+        """Mark the records that have a real relative, labelled or not."""
+        ...
+
+    def support(self, y: Indices, predicted: Indices) -> Support:
+        """Judge each record's predicted class, given the labels `y` (-1 for unlabelled).
+
+        A labelled record is judged without its own label.
+        """
+        ...
