@@ -183,7 +183,7 @@ def test_made_up_ids_of_two_pastes_do_not_clash(read):
         (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1\0\0", "save it as XLSX"),
         (b"PK\x03\x04 and so on", "not a readable XLSX"),
         (bz2.compress(b">a\nMKV\n"), "Unpack it"),
-        (gzip.compress(f">a\n{A}\n".encode())[:-6], "cut short"),
+        (gzip.compress(f">a\n{A}\n".encode(), mtime=0)[:-6], "cut short"),
         (f"id,sequence\na,{A}\n,{B}\n", "line 3: the row has no ID"),
         (f"id,name,sequence\na,kinase, putative,{A}\n", "line 2: 4 cells in a table of 3"),
     ],

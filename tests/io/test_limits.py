@@ -77,7 +77,7 @@ def test_counts_are_limited(monkeypatch, refusal, limit, text, options):
 
 
 def test_every_limit_is_documented():
-    page = (Path(__file__).parents[2] / "docs" / "files.md").read_text(encoding="utf-8")
+    page = (Path(__file__).parents[2] / "docs/reference/files.md").read_text(encoding="utf-8")
     for name, value in vars(limits).items():
         if name.isupper() and name != "MEGABYTE":
             assert (f"{value // MB:,} MB" if name.endswith("BYTES") else f"{value:,}") in page
