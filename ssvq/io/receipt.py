@@ -1,25 +1,13 @@
 """How a reader tells what it did, or why it refused."""
 
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass, field
 from itertools import islice
 
 from ssvq.core import InputError
+from ssvq.core.receipt import Receipt as Receipt
 
 MOST_PROBLEMS = 25
 MOST_NAMES = 10
-
-
-@dataclass
-class Receipt:
-    """Plain text that holds users' own words: never render it as Markdown."""
-
-    facts: list[str] = field(default_factory=list)
-    warnings: list[str] = field(default_factory=list)
-    """What was left out or deserves a look."""
-
-    def lines(self) -> list[str]:
-        return self.facts + self.warnings
 
 
 def refuse(problems: list[str]) -> None:

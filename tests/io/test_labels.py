@@ -150,7 +150,7 @@ def test_the_receipt_accounts_for_every_row():
         ("O11111", "a"),
         ("O11111", "b"),
     ]
-    assert found.receipt.lines() == [
+    assert found.receipt.facts + found.receipt.warnings == [
         "t.csv: 8 rows; IDs from 'id', labels from 'label'.",
         "Matched 1 row by accession.",
         "Matched 1 row by entry name.",

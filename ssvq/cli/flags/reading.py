@@ -12,6 +12,7 @@ from ssvq.cli.flags.common import (
     gather,
 )
 from ssvq.core import Kind
+from ssvq.core.errors import option_of
 
 if TYPE_CHECKING:
     pass
@@ -47,3 +48,10 @@ def read_options(args: Namespace) -> ssvq.ReadOptions:
     """Where there is a label table, --id-column and --sheet speak of it."""
     options = gather(ssvq.ReadOptions, args)
     return replace(options, id_column=None, sheet=None) if args.labels else options
+
+
+def with_flag(message: str) -> str:
+    """Return a message with the flag of the option that it names, if it names one."""
+    if option := option_of(message):
+        return f"{message.removesuffix('.')} (--{option.replace('_', '-')})."
+    return message
