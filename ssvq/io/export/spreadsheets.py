@@ -2,8 +2,7 @@
 
 import csv
 import io
-import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import pandas as pd
@@ -13,16 +12,18 @@ from ssvq.io.tables.formulas import guard, starts_formula, unguard
 
 
 def to_csv(table: pd.DataFrame) -> bytes:
-    """UTF-8, laid out as RFC 4180 says. Text that could run as a formula gets an apostrophe."""
+    """Write UTF-8 as RFC 4180 lays out. Text that could run as a formula gets an apostrophe."""
     out = io.StringIO()
-    csv.writer(out).writerows(
-        [guard(cell) if isinstance(cell, str) else cell for cell in row] for row in _rows(table)
-    )
+    csv.writer(out).writerows(_rows(table, _csv_text))
     return out.getvalue().encode(errors="replace")
 
 
+def _csv_text(cell: Any) -> str:
+    return guard(cell) if isinstance(cell, str) else str(cell)
+
+
 def to_xlsx(table: pd.DataFrame) -> bytes:
-    """One sheet. Text is stored as text, so `007` stays as it is and `=1+1` does not run."""
+    """Write one sheet. Text is stored as text, so `007` stays and `=1+1` does not run."""
     out = io.BytesIO()
     try:
         _write_workbook(table, out)
@@ -38,7 +39,7 @@ def _write_workbook(table: pd.DataFrame, out: io.BytesIO) -> None:
         sheet.freeze_panes(1, 1)
         sheet.set_column(0, table.shape[1] - 1, 18)
         sheet.autofilter(0, 0, len(table), table.shape[1] - 1)
-        for line, row in enumerate(_rows(table)):
+        for line, row in enumerate(_rows(table, lambda cell: cell)):
             for at, cell in enumerate(row):
                 if not isinstance(cell, str):
                     sheet.write_number(line, at, cell)
@@ -48,18 +49,23 @@ def _write_workbook(table: pd.DataFrame, out: io.BytesIO) -> None:
                     sheet.write_string(line, at, text, stays_text if starts_formula(text) else None)
 
 
-def _rows(table: pd.DataFrame) -> Iterator[tuple[Any, ...]]:
-    """The header, then each row: text, numbers, and "" for what is missing."""
-    yield tuple(map(str, table.columns))
-    yield from zip(*(_cells(column) for _, column in table.items()), strict=True)
+def _rows(table: pd.DataFrame, finish: Callable[[Any], Any]) -> Iterator[tuple[Any, ...]]:
+    """Yield the header, then each row. `finish` is given each cell as text or a number."""
+    yield tuple(finish(str(name)) for name in table.columns)
+    yield from zip(*(_cells(column, finish) for _, column in table.items()), strict=True)
 
 
-def _cells(column: pd.Series) -> list[Any]:
-    if pd.api.types.is_bool_dtype(column):
-        column = column.map({True: "true", False: "false"})
-    elif pd.api.types.is_float_dtype(column):
-        # Single precision would print as 0.8999999761581421.
-        values = column.astype(float).tolist()
-        return ["" if math.isnan(value) else float(f"{value:.6g}") for value in values]
-    cells = column.astype(object).where(column.notna(), "").tolist()
-    return [cell.replace("\0", "\ufffd") if isinstance(cell, str) else cell for cell in cells]
+def _cells(column: pd.Series, finish: Callable[[Any], Any]) -> list[Any]:
+    values = column.to_numpy(object, na_value="").tolist()
+    # Most columns repeat a few values, so each is converted only once.
+    cells = {value: finish(_plain(value)) for value in set(values)}
+    return [cells[value] for value in values]
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, str):
+        return value.replace("\0", "\ufffd")
+    if isinstance(value, bool):
+        return "true" if value else "false"
+    # Single precision would print as 0.8999999761581421.
+    return float(f"{value:.6g}") if isinstance(value, float) else value

@@ -12,16 +12,19 @@ _GUARDED_INSIDE = re.compile(rf"([;\r\n])'{_FORMULA}")
 
 
 def starts_formula(text: str) -> bool:
+    """Say whether a spreadsheet could run a cell that begins with this text."""
     return _RISKY_START.match(text) is not None
 
 
 def guard(text: str) -> str:
+    """Put an apostrophe wherever a formula could begin."""
     if ";" in text or "\n" in text or "\r" in text:
         text = _RISKY_INSIDE.sub(r"\1'", text)
     return f"'{text}" if _RISKY_START.match(text) else text
 
 
 def unguard(text: str) -> str:
+    """Take off the apostrophes that `guard` added."""
     if "'" not in text:
         return text
     if text[0] == "'" and starts_formula(text):
