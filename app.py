@@ -1,21 +1,39 @@
 """The app's entry point: `streamlit run app.py`."""
 
+from pathlib import Path
+
 import streamlit as st
 
 from ssvq.core import SsvqError
-from ssvq.ui import server, text
+from ssvq.ui import server, session, text
 
-PAGES = ("Load", "Label", "Exemplars", "Map", "Quality", "History", "Export")
+MENUS = {
+    "": ("Load", "Groups", "Label"),
+    "Explore": ("Exemplars", "Map", "Classes", "Residues"),
+    "Check": ("Quality", "Review", "History"),
+    "Use": ("Annotate", "Export"),
+}
+"""The pages, by menu. Those of the first stand in the bar itself."""
 
 
 def main() -> None:
+    """Show the page that the address names."""
     st.set_page_config(layout="wide")
-    pages = [st.Page(f"pages/{name.lower()}.py", title=name) for name in PAGES]
+    pages = {
+        menu: [
+            st.Page(f"pages/{name.lower()}.py", title=name)
+            for name in names
+            if (Path(__file__).parent / f"pages/{name.lower()}.py").exists()
+        ]
+        for menu, names in MENUS.items()
+    }
+    page = st.navigation(pages, position="top")
+    session.arrive(page.title)
     try:
-        st.navigation(pages, position="top").run()
+        page.run()
     except SsvqError as error:
         st.error(text.problem(error))
 
 
 # With a function as its script, a direct link to a page cannot skip the navigation.
-app = st.App(main, middleware=server.middleware(), lifespan=server.lifespan)
+app = st.App(main, routes=server.routes(), middleware=server.middleware(), lifespan=server.lifespan)

@@ -7,6 +7,7 @@ import streamlit as st
 from ssvq.project.exporting import Format
 from ssvq.project.folders import slug
 from ssvq.ui import frame, records, text
+from ssvq.ui.download import download_button
 
 DOWNLOADS: dict[Format, tuple[str, str, str]] = {
     "csv": ("CSV", ".csv", "One row for every record, in input order."),
@@ -17,15 +18,10 @@ DOWNLOADS: dict[Format, tuple[str, str, str]] = {
 
 project, view = frame.begin("Here you download the labels.")
 for column, (form, (name, suffix, about)) in zip(st.columns(4), DOWNLOADS.items(), strict=True):
-    column.download_button(
-        f"Download {name}",
-        partial(project.export, form),
-        slug(view.settings.name) + suffix,
-        on_click="ignore",
-        type="primary" if form == "csv" else "secondary",
-        icon=":material/download:",
-        width="stretch",
-    )
+    with column:
+        file = slug(view.settings.name) + suffix
+        make = partial(project.export, form)
+        download_button(f"Download {name}", make, file, key=form, primary=form == "csv")
     column.caption(about)
 if view.stale:
     st.warning("Every label is included, but the predictions are not yet up to date.")

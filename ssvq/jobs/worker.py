@@ -1,11 +1,12 @@
-"""The process that does the app's long work: a JSON request a line in, JSON reports out.
+"""The process that does the app's long work.
 
-A process, not a thread, so that pages never wait for the interpreter's lock and so that cancelling
+It reads pickled requests from the app that started it, and writes pickled reports back. It is a
+process, not a thread, so that pages never wait for the interpreter's lock and so that cancelling
 can simply kill it.
 """
 
-import json
 import os
+import pickle
 import signal
 import sys
 import time
@@ -21,6 +22,7 @@ from ssvq.core import SsvqError
 from ssvq.core.places import SCHEDULER_VARIABLE
 from ssvq.core.progress import Clock
 from ssvq.io import File
+from ssvq.jobs.process import TRAIN, WARM_UP, Call
 from ssvq.project import Project
 from ssvq.project.matrix import pair_matrix
 from ssvq.proximity import Compute
@@ -30,23 +32,24 @@ _WATCH_SECONDS = 0.2
 
 
 def main(app: int) -> None:
+    """Answer requests until the app with this process ID ends."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C in the terminal is meant for the app
     Thread(target=_die_with, args=[app], daemon=True).start()
     with suppress(psutil.AccessDenied):  # the app itself runs at a lower priority than this
         psutil.Process().nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 10))
-    reports = os.dup(1)
+    reports = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # what libraries print must not be taken for a report
 
     def report(**facts: object) -> None:
         try:
-            os.write(reports, f"{json.dumps(facts)}\n".encode())
+            reports.write(pickle.dumps(facts))
+            reports.flush()
         except OSError:  # the app has gone
             os._exit(0)
 
-    for line in sys.stdin:
+    while sys.stdin.buffer.peek():  # type: ignore[attr-defined]
         try:
-            _work(report, **json.loads(line))
-            report(finished=True)
+            report(result=_work(report, *pickle.load(sys.stdin.buffer)))
         except SsvqError as error:
             report(error=str(error))
         except MemoryError:
@@ -57,7 +60,7 @@ def main(app: int) -> None:
 
 
 def _die_with(pid: int) -> None:
-    """A killed app stays a zombie until its own parent asks after it, which may be never."""
+    """Exit when that process ends. A killed app may stay a zombie for good, so that counts."""
     with suppress(psutil.NoSuchProcess):
         app = psutil.Process(pid)
         while app.is_running() and app.status() != psutil.STATUS_ZOMBIE:
@@ -72,7 +75,7 @@ def _project(folder: str) -> Project:
     return project
 
 
-def _work(report: Callable[..., None], task: str, folder: str) -> None:
+def _work(report: Callable[..., None], folder: str, call: Call) -> object:
     clock, last = Clock(), 0.0
 
     def progress(stage: str, done: float) -> None:
@@ -82,15 +85,17 @@ def _work(report: Callable[..., None], task: str, folder: str) -> None:
             last = time.monotonic()
             report(words=words, done=done)
 
-    if task == "warm up":
+    if call.method == WARM_UP:
         import ssvq.curation.training.runner  # noqa: F401
 
         pair_matrix(File("warm-up", b">a\nMKWVTFISLLFLFSSAYS\n>b\nMKWVTFLLLLFISGSAFS\n"))
-    elif task == "map":
-        _project(folder).draw_map(progress)
-    else:
+    elif call.method == TRAIN:
         while _project(folder).snapshot().stale:
             _project(folder).train(progress)
+    else:
+        method = getattr(_project(folder), call.method)
+        return method(*call.args, **dict(call.options), progress=progress)
+    return None
 
 
 if __name__ == "__main__":

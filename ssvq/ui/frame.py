@@ -1,50 +1,66 @@
 """What every page begins with: the style, the project's state, and its background work."""
 
+from __future__ import annotations
+
 import time
+from collections.abc import Hashable
+from functools import cache, partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import streamlit as st
 
 from ssvq.core import ProjectError
 from ssvq.core.progress import duration
-from ssvq.curation.snapshot import Snapshot
-from ssvq.jobs import Job, Task
+from ssvq.jobs import MAP, TRAIN, Job
 from ssvq.project import Project
-from ssvq.ui import projects, session
+from ssvq.ui import background, components, feedback, projects, session
 from ssvq.ui.server import JOBS
-from ssvq.ui.text import counted, literal, tag
+from ssvq.ui.text import counted, literal
 
-_STYLE = Path(__file__).with_name("style.css")
-_SCRIPT = f"<script>{Path(__file__).with_name('keys.js').read_text('utf-8')}</script>"
+if TYPE_CHECKING:
+    from ssvq.curation.snapshot import Snapshot
+
 _QUIET_SECONDS = 3
 """A shorter retrain shows no progress bar."""
 _EAGER_MAP_RECORDS = 20_000
 """A larger map waits to be asked for, as it would slow retraining down for minutes."""
 
 
+@cache
+def _style() -> str:
+    sheets = sorted(Path(__file__).parent.rglob("*.css"))
+    return f"<style>{''.join(sheet.read_text('utf-8') for sheet in sheets)}</style>"
+
+
+@cache
+def _keys() -> str:
+    return f"<script>{components.script('keys')}</script>"
+
+
 def begin_any() -> tuple[Project, Snapshot] | None:
-    """The page's project, if one is open."""
-    st.html(_STYLE)
-    st.html(_SCRIPT, unsafe_allow_javascript=True)
-    opened = None
+    """Begin a page. Return its project and a snapshot of it, if one is open."""
+    st.html(_style())
+    st.html(_keys(), unsafe_allow_javascript=True)
+    opened, tab = None, session.tab()
     try:
         if session.key():
             project = session.project()
             opened = project, project.snapshot()
     except ProjectError as error:
         session.choose(None)
-        session.desk().problem = str(error)
+        st.error(literal(str(error)))
     if opened:
-        st.session_state["redraw after"] = _model_stamp(opened[1]) if opened[1].stale else None
+        tab.redraw_after = _model_stamp(opened[1]) if opened[1].stale else None
         with st.container(horizontal=True, vertical_alignment="center", wrap=False, key="strip"):
-            _status()
+            background.follow("status", partial(_status, project, tab))
             _curator()
-    session.show_messages()
+        feedback.bar(opened[1].state.revision)
     return opened
 
 
 def begin(purpose: str) -> tuple[Project, Snapshot]:
-    """Without a project, says what the page is for and offers the projects instead."""
+    """Begin a page that needs a project. Without one, say `purpose` and offer the projects."""
     if opened := begin_any():
         return opened
     st.info(f"{purpose} First open a project, or load some sequences.")
@@ -54,6 +70,7 @@ def begin(purpose: str) -> tuple[Project, Snapshot]:
 
 
 def need_model(view: Snapshot) -> None:
+    """End the page here, with a note on the wait, if there is no model yet."""
     if view.result is None:
         st.info(
             f"{view.plan.words} That takes {duration(view.plan.seconds)} on a laptop, once. "
@@ -63,6 +80,7 @@ def need_model(view: Snapshot) -> None:
 
 
 def need_classes(view: Snapshot, purpose: str) -> None:
+    """End the page here, saying `purpose`, if the model knows no class yet."""
     need_model(view)
     if not any(view.names):
         st.info(f"{purpose} There are no classes yet, so label a few records first.")
@@ -71,38 +89,40 @@ def need_classes(view: Snapshot, purpose: str) -> None:
 
 
 def hold_still() -> None:
-    """A page that was drawn from an old model is redrawn for the next, unless it calls this."""
-    st.session_state["redraw after"] = None
+    """Keep this page as it is. Otherwise one drawn from an old model is redrawn for the next."""
+    session.tab().redraw_after = None
 
 
-def _model_stamp(view: Snapshot) -> tuple[int, str]:
+def _model_stamp(view: Snapshot) -> Hashable:
     return (view.result.revision, view.result.fingerprint) if view.result else (0, "")
 
 
-@st.fragment(run_every=0.7)
-def _status() -> None:
+def _status(project: Project, tab: session.TabState, action: str) -> background.Report:
+    """Start whatever work is due, and report on it and on the project."""
+    background.obey(project.folder, TRAIN, action)
     try:
-        project = session.project()
         view = project.snapshot()
-    except ProjectError:
-        st.rerun()
-    if st.session_state.get("redraw after") not in (None, _model_stamp(view)):
-        st.rerun()
+    except ProjectError as error:
+        return {"facts": [str(error)]}
     inputs = view.state.revision, view.settings.fingerprint
-    job = JOBS.ensure(project.folder, "train", inputs) if view.stale else None
+    job = JOBS.ensure(project.folder, TRAIN, inputs) if view.stale else None
     if not job and len(view.records.items) <= _EAGER_MAP_RECORDS and project.layout() is None:
-        JOBS.ensure(project.folder, "map")
+        JOBS.ensure(project.folder, MAP, view.settings.comparison)
     counts = (
         f"{counted(len(view.records.items), 'record')} · "
         f"{counted(len(view.state.labels), 'label')} in "
-        f"{counted(len(view.state.classes), 'class', 'classes')}"
+        f"{counted(len(view.state.sizes), 'class', 'classes')}"
     )
-    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-        name, model = tag("b", view.settings.name), tag("span.model", _model_words(view))
-        st.html(tag("div.status", name, tag("span", counts), model))
-        quick = job and job.state == "running" and time.monotonic() - job.began < _QUIET_SECONDS
-        if job and not (quick and view.compared):
-            show_job(project, "train", job)
+    return {
+        "facts": [view.settings.name, counts, _model_words(view)],
+        "job": background.describe(job) if job and not _quick(job, view) else None,
+        "redraw": tab.redraw_after not in (None, _model_stamp(view)),
+    }
+
+
+def _quick(job: Job, view: Snapshot) -> bool:
+    young = time.monotonic() - job.began < _QUIET_SECONDS
+    return job.state == "finished" or (job.state == "running" and young and view.compared)
 
 
 def _model_words(view: Snapshot) -> str:
@@ -116,17 +136,9 @@ def _model_words(view: Snapshot) -> str:
     return f"{model} is up to date"
 
 
-def show_job(project: Project, task: Task, job: Job) -> None:
-    args = project.folder, task
-    if job.state == "failed":
-        st.error(literal(job.words))
-        st.button("Try again", f"retry {task}", on_click=JOBS.retry, args=args)
-    elif job.state == "cancelled":
-        st.caption("Cancelled. The work done so far is kept.", width="content")
-        st.button("Resume", f"resume {task}", on_click=JOBS.retry, args=args)
-    else:
-        st.progress(min(job.done, 1.0), job.words, width=340)
-        st.button("Cancel", f"cancel {task}", on_click=JOBS.cancel, args=args)
+def show_job(project: Project, task: str, job: Job) -> None:
+    """Show the map's progress."""
+    background.run(project, MAP, inputs=project.snapshot().settings.comparison)
 
 
 def _curator() -> None:

@@ -12,7 +12,9 @@ from ssvq.curation.evidence.record import evidence
 from ssvq.curation.export.table import status
 from ssvq.curation.overview import overview
 from ssvq.curation.snapshot import Snapshot
+from ssvq.project import Project
 from ssvq.ui import cards, frame, session, text
+from ssvq.ui.picker import Button, Choice, class_picker
 from ssvq.ui.text import counted, tag
 
 MOST_ROWS = 10_000
@@ -74,52 +76,52 @@ def pick(name: str, build: Callable[[], pd.DataFrame], query: Hashable = None) -
     return held.table.iloc[chosen]
 
 
-def decide(view: Snapshot, ids: list[str], name: str) -> None:
+def decide(view: Snapshot, ids: list[str], name: str, extra: Sequence[Button] = ()) -> None:
     """Label, park or exclude these records in one step. One record also gets its evidence."""
     if not ids:
         st.caption("Tick rows to label them together, or one row to see its evidence.")
         return
-    # New keys for other records: a click that arrives late must not reach them.
-    key = f"{name}-{blake2b(repr((session.version(), ids)).encode()).hexdigest()[:16]}"
-    many = counted(len(ids), "record")
-
-    def note() -> str:
-        return st.session_state.get(f"note {key}", "")
-
-    def label(*, clear: bool) -> None:
-        chosen = None if clear else st.session_state[f"class {key}"]
-        if clear or chosen:
-            done = f"Labelled {many} {chosen}." if chosen else f"Cleared the label of {many}."
-            labels, seen = dict.fromkeys(ids, chosen), view.state.revision
-            session.act(lambda project: project.set_labels(labels, note=note(), seen=seen), done)
-
-    def mark(verb: Mark, done: str) -> None:
-        session.act(lambda project: project.mark(verb, ids, note=note()), f"{done} {many}.")
-
-    with st.container(horizontal=True, vertical_alignment="center"):
-        chosen = choose_class(view, f"class {key}")
-        st.button(
-            f"Label {many}",
-            f"label {key}",
-            on_click=lambda: label(clear=False),
-            type="primary",
-            disabled=not chosen,
-        )
-        st.text_input("Note", key=f"note {key}", placeholder="Note", label_visibility="collapsed")
-        if not any(record in view.state.excluded for record in ids):
-            st.button("Park", f"park {key}", on_click=mark, args=("park", "Parked"))
-        st.button("Exclude", f"exclude {key}", on_click=mark, args=("exclude", "Excluded"))
-        if any(map(view.put_aside, ids)):
-            st.button("Restore", f"restore {key}", on_click=mark, args=("restore", "Restored"))
-        if any(record in view.state.labels for record in ids):
-            st.button("Clear label", f"clear {key}", on_click=lambda: label(clear=True))
-    if chosen and (others := [r for r in ids if view.state.evidence.get(r, chosen) != chosen]):
-        st.warning(f"This replaces a person's label on {counted(len(others), 'record')}.")
+    class_picker(name, [*_buttons(view, ids), *extra], subject=ids, note=True, keep=True)
     if len(ids) == 1:
         found = evidence(view, ids[0])
         each = (cards.candidate_card(view, found.record, c, named=True) for c in found.candidates)
         st.html(cards.record_card(view, found))
         st.html(tag("div.candidates", *each))
+
+
+def _buttons(view: Snapshot, ids: list[str]) -> list[Button]:
+    state, seen = view.state, view.state.revision
+
+    def label(project: Project, choice: Choice) -> int | None:
+        return project.set_labels(dict.fromkeys(ids, choice.label), note=choice.note, seen=seen)
+
+    def clear(project: Project, choice: Choice) -> int | None:
+        labelled = [record for record in ids if record in state.labels]
+        return project.set_labels(dict.fromkeys(labelled), note=choice.note, seen=seen)
+
+    def marking(verb: Mark) -> Button:
+        return Button(
+            verb.capitalize(),
+            lambda project, choice: project.mark(verb, ids, note=choice.note),
+            "nothing",
+        )
+
+    def replaces(choice: Choice) -> str:
+        others = sum(state.evidence.get(record, choice.label) != choice.label for record in ids)
+        # The evidence for a single record shows its label already.
+        if others and len(ids) > 1:
+            return f"This replaces a person's label on {counted(others, 'record')}."
+        return ""
+
+    buttons = [Button(f"Label {counted(len(ids), 'record')}", label, warn=replaces)]
+    if not any(record in state.excluded for record in ids):
+        buttons.append(marking("park"))
+    buttons.append(marking("exclude"))
+    if any(map(view.put_aside, ids)):
+        buttons.append(marking("restore"))
+    if any(record in state.labels for record in ids):
+        buttons.append(Button("Clear label", clear, "nothing"))
+    return buttons
 
 
 def choose_class(

@@ -9,9 +9,11 @@ from starlette.datastructures import Headers, MutableHeaders
 from starlette.middleware import Middleware
 from starlette.middleware.trustedhost import TrustedHostMiddleware
 from starlette.responses import PlainTextResponse
+from starlette.routing import Route
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from ssvq.jobs import Jobs
+from ssvq.ui import endpoints
 
 JOBS = Jobs()
 POLICY = (
@@ -23,18 +25,27 @@ POLICY = (
 
 @asynccontextmanager
 async def lifespan(app: st.App) -> AsyncIterator[None]:
+    """Start a worker with the server, so that the first job does not wait for one."""
     JOBS.warm_up()
     yield
 
 
+def routes() -> list[Route]:
+    """Return the address at which our components call the server."""
+    return [Route(endpoints.prefix() + "{token}", endpoints.answer, methods=["POST"])]
+
+
 def middleware() -> list[Middleware]:
-    """Streamlit itself checks the Host of WebSockets only."""
+    """Return the checks on every request. Streamlit itself checks the Host of WebSockets only."""
     hosts = st.get_option("server.allowedHosts")
     return [Middleware(TrustedHostMiddleware, allowed_hosts=hosts), Middleware(_OwnPagesOnly)]
 
 
 class _OwnPagesOnly:
-    """Given a foreign Origin, Streamlit would ask an outside service for its own address."""
+    """Refuse requests from other sites' pages, and add the content policy to every response.
+
+    Given a foreign Origin, Streamlit would ask an outside service for its own address.
+    """
 
     def __init__(self, app: ASGIApp) -> None:
         self._app = app

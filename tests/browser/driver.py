@@ -1,15 +1,20 @@
 """Starting the app, and using it in Chromium as a curator would. The benchmarks use this too."""
 
 import os
+import re
+import runpy
 import shutil
 import socket
 import subprocess
 import sys
 import time
 from contextlib import contextmanager, suppress
+from functools import cache
 from urllib.request import ProxyHandler, build_opener
 
 from playwright.sync_api import expect
+
+from ssvq.core.places import APP_FOLDER
 
 FLAGS = [
     "--disable-gpu",
@@ -25,7 +30,16 @@ READING_MS = 380
 TWO_FRAMES = "new Promise(go => requestAnimationFrame(() => requestAnimationFrame(go)))"
 SSVQ_APP = [sys.executable, "-m", "ssvq", "app"]
 
-expect.set_options(timeout=40_000)
+PATIENCE_MS = 120_000
+"""How long to wait for anything. Only a failing test waits that long, so it can be generous."""
+MENUS = "[data-testid=stTopNavSection]"
+
+expect.set_options(timeout=PATIENCE_MS)
+
+
+@cache
+def app_menus():
+    return runpy.run_path(str(APP_FOLDER / "app.py"))["MENUS"]
 
 
 def installed_browser():
@@ -62,7 +76,7 @@ class Tab:
     def __init__(self, browser, address, **options):
         self.context = browser.new_context(viewport={"width": 1366, "height": 768}, **options)
         self.page, self.address, self.requests = self.context.new_page(), address, []
-        self.page.set_default_timeout(40_000)
+        self.page.set_default_timeout(PATIENCE_MS)
         self.page.on("request", lambda request: self.requests.append(request.url))
 
     def open(self, page="", project=None, query=""):
@@ -71,7 +85,11 @@ class Tab:
         return self
 
     def go(self, name):
-        self.page.get_by_role("link", name=name, exact=True).click()
+        """Follow the bar's link to a page, which may lie in one of its menus."""
+        menu = next(menu for menu, pages in app_menus().items() if name in pages)
+        if menu:
+            self.page.locator(MENUS).filter(has_text=menu, visible=True).first.click()
+        self.page.get_by_role("link", name=name, exact=True).filter(visible=True).first.click()
         self.settle()
 
     def view(self, name):
@@ -101,6 +119,30 @@ class Tab:
         box.click()
         box.press_sequentially(option[:24])
         self.page.get_by_role("option", name=option).last.click()
+
+    def class_box(self, within=None):
+        return (within or self.page).locator(".ssvq-class-box input").filter(visible=True).first
+
+    def pick_class(self, name, within=None):
+        """Type a class, old or new, and choose it from the list."""
+        self.class_box(within).fill(name)
+        exact = re.compile(f"^(New class: )?{re.escape(name)}$".replace("/", r"\/"))
+        self.page.locator("[role=option] > :first-child").filter(
+            has_text=exact, visible=True
+        ).click()
+
+    def stored(self, text):
+        """Wait for the line at the foot of the window to hold this text."""
+        expect(self.page.locator(".ssvq-outcome")).to_contain_text(text)
+        self.settle()
+
+    def fits(self, width):
+        """Narrow the window, and check that nothing sticks out of it."""
+        self.page.set_viewport_size({"width": width, "height": 768})
+        self.page.wait_for_function(
+            """() => [...document.querySelectorAll("html, .stMain")]
+                .every(each => each.scrollWidth <= each.clientWidth + 1)"""
+        )
 
     def upload(self, label, name, data):
         box = self.page.get_by_test_id("stFileUploader").filter(has_text=label)
