@@ -10,9 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
 import ssvq
-from ssvq.cli.flags.common import (
-    given,
-)
+from ssvq.cli.flags.common import given
 from ssvq.cli.terminal import say
 from ssvq.core import InputError
 from ssvq.core.files import replacing
@@ -25,11 +23,24 @@ MISLEADING = {".csv", ".tsv", ".xls", ".json", ".fasta", ".npy", ".npz", ".gz", 
 """An output with one of these suffixes must really be in that format."""
 
 
+def is_stream(path: Path) -> bool:
+    """Tell whether the path is a pipe or a terminal, which is written to and never replaced."""
+    return path.exists() and not path.is_file()
+
+
+def ids_path(matrix: Path) -> Path:
+    """Name the file beside a matrix that lists the ID of each of its rows."""
+    return matrix.with_suffix(".ids.txt")
+
+
 def check_outputs(args: Namespace) -> None:
-    """Before the long work, so that a bad path costs no time."""
+    """Refuse a bad output path before the long work, so that it costs no time."""
     inputs = [*getattr(args, "files", ()), *given(args, ["labels"]).values()]
     right = {"matrix": [".npy"], "simulate": [".csv"]}.get(args.command, [".csv", *FORMATS])
-    for path in given(args, ["output", "plot"]).values():
+    paths = list(given(args, ["output", "plot"]).values())
+    if args.command == "matrix" and not is_stream(args.output):
+        paths.append(ids_path(args.output))
+    for path in paths:
         if path.is_file() and any(file.exists() and path.samefile(file) for file in inputs):
             raise InputError(f"{path} is an input. Choose another name for the output.")
         if path.resolve().suffix.lower() in MISLEADING.difference(right):
@@ -40,7 +51,8 @@ def check_outputs(args: Namespace) -> None:
 
 @contextmanager
 def writing(path: Path) -> Iterator[BinaryIO]:
-    if path.exists() and not path.is_file():  # a pipe or a terminal
+    """Open an output file, which replaces any old one only once it is complete."""
+    if is_stream(path):
         with path.open("wb") as out:
             yield out
         return
@@ -53,6 +65,7 @@ def writing(path: Path) -> Iterator[BinaryIO]:
 
 
 def save_export(project: ssvq.Project, path: Path) -> None:
+    """Export a project in the format that the path's suffix names."""
     data = project.export(FORMATS.get(path.suffix.lower(), "csv"))
     with writing(path) as out:
         out.write(data)

@@ -3,38 +3,72 @@
 from __future__ import annotations
 
 import sys
-import time
-from typing import TYPE_CHECKING
+from io import TextIOWrapper
+from typing import TYPE_CHECKING, ClassVar
 
-from ssvq.core.progress import Clock
+from ssvq.cli.flags.reading import with_flag
 
 if TYPE_CHECKING:
     import pandas as pd
+    from tqdm import tqdm
 
-
+TERMINAL_SECONDS, LOG_SECONDS = 0.5, 30
 _BARS = " .:-=+*#%@"
 
 
-def say(*lines: str) -> None:
-    print(*lines, sep="\n", file=sys.stderr)
+def use_utf8() -> None:
+    """Write UTF-8 whatever the system's code page, which on Windows lacks most letters."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+
+
+def say(*lines: str, prefix: str = "") -> None:
+    """Print messages on standard error, each with the flag of any option that it names."""
+    Meter.clear()
+    print(prefix + "\n".join(map(with_flag, lines)), file=sys.stderr)
 
 
 class Meter:
-    """Progress on standard error: nothing for quick work, and little in a log file."""
+    """A progress callback that draws on standard error: nothing for quick work, little in a log."""
 
-    def __init__(self) -> None:
-        self._clock, self._shown = Clock(), time.monotonic()
-        self._pause, self._end = (1, "\r") if sys.stderr.isatty() else (30, "\n")
+    _bar: ClassVar[tqdm | None] = None
+    """The terminal has one line for progress, which all meters share."""
 
     def __call__(self, stage: str, done: float) -> None:
-        words = self._clock.words(stage, done)
-        if time.monotonic() - self._shown > self._pause:
-            self._shown = time.monotonic()
-            print(f"{words:<70}", end=self._end, file=sys.stderr, flush=True)
+        """Show that this share of a stage is done."""
+        bar = Meter._bar
+        if bar is None or bar.desc != stage or done < bar.n:
+            from tqdm import tqdm
+
+            self.clear()
+            pause = TERMINAL_SECONDS if sys.stderr.isatty() else LOG_SECONDS
+            bar = Meter._bar = tqdm(
+                desc=stage,
+                total=1.0,
+                initial=done,
+                delay=pause,
+                mininterval=pause,
+                miniters=0,
+                leave=False,
+                smoothing=0,
+                bar_format="{desc}: {percentage:3.0f}%|{bar}| {remaining} left",
+            )
+        bar.n = min(done, 1.0)
+        bar.update(0)
+        if done >= 1:
+            self.clear()
+
+    @staticmethod
+    def clear() -> None:
+        """Wipe the progress line, so that other output starts on a clean one."""
+        if Meter._bar is not None:
+            Meter._bar.close()
+            Meter._bar = None
 
 
 def curves(table: pd.DataFrame) -> str:
-    """The error of each method by labels spent, then each curve in one line."""
+    """Tabulate the error of each method by labels spent, then draw each curve in one line."""
     errors = 100 * table.pivot(index="labels", columns="method", values="error")
     errors = errors[table["method"].unique()]
     heights = ((errors / (errors.max().max() or 1)) ** 0.5 * (len(_BARS) - 1)).round().astype(int)

@@ -21,16 +21,27 @@ class Neighbours(NamedTuple):
 
 
 class Proximity(Protocol):
-    """Symmetric, finite, non-negative dissimilarities with a zero diagonal.
+    """Symmetric, finite, non-negative dissimilarities with a zero diagonal; not always metric.
 
-    They need not be metric. A column may cost n alignments the first time it is asked
-    for, so ask for few distinct `cols`.
+    Without `all_pairs`, rely on `neighbours`. A column of a `block` may then cost n alignments,
+    or hold a stand-in beyond every known value for the pairs that a user's file lacks.
     """
+
+    @property
+    def all_pairs(self) -> bool:
+        """Whether every pair's value is at hand, so that any block is cheap and true."""
+        ...
 
     def __len__(self) -> int: ...
 
     def block(self, rows: Indices, cols: Indices) -> Floats:
-        """Dissimilarities, (len(rows), len(cols))."""
+        """Return the dissimilarities, (len(rows), len(cols))."""
         ...
 
-    def neighbours(self, k: int) -> Neighbours: ...
+    def neighbours(self, k: int) -> Neighbours:
+        """Return each record's k nearest others."""
+        ...
+
+    def subset(self, kept: Indices) -> "Proximity":
+        """Return the proximity of these records, in this order, with neighbours among them."""
+        ...

@@ -3,15 +3,21 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from hashlib import blake2b
+from numbers import Real
+from os import PathLike, fspath
 from typing import Any, Literal
 
 from numpy.typing import NDArray
+
+from ssvq.core.arguments import require_type
 
 Kind = Literal["protein", "nucleotide", "chromosome", "string", "matrix"]
 
 
 @dataclass(frozen=True, slots=True)
 class Record:
+    """One sequence, or one row of given proximities, with what its file said about it."""
+
     id: str
     description: str = ""
     """The header after the ID."""
@@ -38,6 +44,8 @@ class GivenProximity:
 
 @dataclass(frozen=True)
 class Records:
+    """Records of one kind, in the order in which they were loaded."""
+
     kind: Kind
     items: list[Record]
     given: GivenProximity | None = None
@@ -46,25 +54,52 @@ class Records:
 
 @dataclass(frozen=True)
 class Scoring:
-    """How sequences are compared. None stands for the default of the kind.
+    """How sequences are compared. None stands for the default of the records' kind.
 
-    A gap of length k costs `gap_open + (k - 1) * gap_extend`.
+    Parameters
+    ----------
+    matrix : str, optional
+        The substitution matrix, by the name that BLAST gives it.
+    gap_open, gap_extend : int, optional
+        A gap of length k costs ``gap_open + (k - 1) * gap_extend``. MEGABLAST also takes halves.
+    both_strands : bool, optional
+        For nucleotides, take the better of the two strands. This is the default, except for the
+        raw scores of `pair_matrix`.
+    steps : bool
+        For chromosomes, compare the step symbols and not the banding profile.
+    search : {"auto", "exact", "neighbours"}
+        Score every pair, or only those that a prefilter proposes. "auto" chooses by size.
+    language_model : str, optional
+        For proteins, "esm2-35m", "esm2-150m" or a folder: its similarity is added to the
+        alignment's evidence.
+
+    Raises
+    ------
+    InputError
+        If a field has the wrong type.
     """
 
     matrix: str | None = None
-    gap_open: int | None = None
-    gap_extend: int | None = None
-    both_strands: bool = False
-    """Nucleotides: take the better of the two strands."""
+    gap_open: float | None = None
+    gap_extend: float | None = None
+    both_strands: bool | None = None
     steps: bool = False
-    """Chromosomes: compare the step symbols, not the profile."""
     search: Literal["auto", "exact", "neighbours"] = "auto"
-    """Score every pair, or only those that a prefilter proposes."""
     language_model: str | None = None
-    """Proteins: `esm2-35m`, `esm2-150m` or a folder, to add its similarity to the alignment's."""
+
+    def __post_init__(self) -> None:
+        if isinstance(self.language_model, PathLike):
+            object.__setattr__(self, "language_model", fspath(self.language_model))
+        for name in ("matrix", "language_model"):
+            require_type(name, getattr(self, name), str, "text", optional=True)
+        for name in ("gap_open", "gap_extend"):
+            require_type(name, getattr(self, name), Real, "a number", optional=True)
+        require_type("both_strands", self.both_strands, bool, "True or False", optional=True)
+        require_type("steps", self.steps, bool, "True or False")
+        require_type("search", self.search, str, "text")
 
 
 def canonical_order(items: Sequence[Record]) -> list[int]:
-    """A shuffle fixed by content, so that no result depends on the order of the input."""
+    """Order the records by a hash of their content, so that input order affects no result."""
     keys = [(blake2b((r.sequence or r.id).encode(), digest_size=8).digest(), r.id) for r in items]
     return sorted(range(len(items)), key=keys.__getitem__)

@@ -1,19 +1,20 @@
 """Proximities that came with the records: a square matrix, a list of hits, or vectors."""
 
+from copy import copy
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ssvq.core import Floats, GivenProximity, Indices, InputError, Neighbours, Proximity
-from ssvq.proximity.dense import (
+from ssvq.core.neighbours import (
     CELLS_AT_ONCE,
-    DenseProximity,
     Searched,
-    first_of_each,
-    search_rows,
-    square,
+    nearest_in_bands,
+    nearest_listed,
+    without_self,
 )
+from ssvq.proximity.dense import DenseProximity, square
 
 BEYOND = 1.25
 """Missing pairs, and missing self hits, are put this factor beyond the most extreme known."""
@@ -68,6 +69,8 @@ def _from_square(given: GivenProximity, size: int) -> DenseProximity:
 class HitProximity(Searched):
     """Listed pairs; all others are equally far."""
 
+    all_pairs = False
+
     def __init__(self, given: GivenProximity, size: int) -> None:
         from scipy.sparse import csr_array
 
@@ -90,19 +93,35 @@ class HitProximity(Searched):
         return self._places.shape[0]
 
     def block(self, rows: Indices, cols: Indices) -> Floats:
+        """Return the dissimilarities, (len(rows), len(cols))."""
         if len(cols) < len(rows):
             return self.block(cols, rows).T
         distances = self._distances[self._places[rows][:, cols].toarray()]
         distances[np.equal.outer(rows, cols)] = 0
         return distances
 
+    def subset(self, kept: Indices) -> "HitProximity":
+        """Return the hits among these records."""
+        part = copy(self)
+        part._places, part._found = self._places[kept][:, kept], None
+        return part
+
     def _search(self, k: int) -> Neighbours:
         edges = self._places.tocoo()
-        return first_of_each(len(self), k, edges.row, edges.col, self._distances[edges.data])
+        return nearest_listed(len(self), k, edges.row, edges.col, self._distances[edges.data])
+
+
+def _squared(vectors: Floats, norms: Floats, rows: Indices, cols: Indices | slice) -> Floats:
+    distances = (-2 * vectors[rows]) @ vectors[cols].T
+    distances += norms[rows, None] + norms[cols]
+    distances[np.equal.outer(rows, np.arange(len(vectors))[cols])] = 0
+    return np.maximum(distances, 0, out=distances)
 
 
 class VectorProximity(Searched):
     """Squared Euclidean distances, which is what relational prototypes expect of vectors."""
+
+    all_pairs = True
 
     def __init__(self, vectors: Floats) -> None:
         distinct, index = np.unique(np.asarray(vectors, float), axis=0, return_inverse=True)
@@ -114,32 +133,36 @@ class VectorProximity(Searched):
     def __len__(self) -> int:
         return len(self._index)
 
-    def _between(self, rows: Indices, cols: Indices | slice) -> Floats:
-        distances = (-2 * self._vectors[rows]) @ self._vectors[cols].T
-        distances += self._norms[rows, None] + self._norms[cols]
-        distances[np.equal.outer(rows, np.arange(len(self._vectors))[cols])] = 0
-        return np.maximum(distances, 0, out=distances)
-
     def block(self, rows: Indices, cols: Indices) -> Floats:
-        return self._between(self._index[rows], self._index[cols])
+        """Return the dissimilarities, (len(rows), len(cols))."""
+        return _squared(self._vectors, self._norms, self._index[rows], self._index[cols])
+
+    def subset(self, kept: Indices) -> "VectorProximity":
+        """Return the proximity of these records' vectors."""
+        part = copy(self)
+        part._index, part._found = self._index[kept], None
+        return part
 
     def _search(self, k: int) -> Neighbours:
-        distinct = np.arange(len(self._vectors))
+        used, col_of = np.unique(self._index, return_inverse=True)
+        vectors, norms = self._vectors[used], self._norms[used]
 
-        def rows_of(band: slice) -> Floats:
-            return self._between(distinct[band], slice(None)).take(self._index, axis=1)
+        def rows_of(rows: Indices) -> Floats:
+            return _squared(vectors, norms, rows, slice(None)).take(col_of, axis=1)
 
-        return search_rows(rows_of, self._index, k)
+        found = nearest_in_bands(rows_of, len(used), len(self), k + 1)
+        return without_self(Neighbours(found.indices[col_of], found.distances[col_of]))
 
 
 def given_proximity(given: GivenProximity, size: int) -> Proximity:
+    """Turn the values that came with `size` records into dissimilarities."""
     if given.form == "vectors":
         return VectorProximity(given.values)
     return HitProximity(given, size) if given.form == "hits" else _from_square(given, size)
 
 
 def given_matrix(given: GivenProximity, size: int, *, raw: bool) -> NDArray[Any]:
-    """Dissimilarities; or, if `raw`, the values as given, NaN where missing."""
+    """Return all dissimilarities or, if `raw`, the values as given, with NaN where missing."""
     matrix, everyone = square(size, float), np.arange(size)
     if not raw or given.form == "vectors":
         proximity = given_proximity(given, size)

@@ -6,19 +6,21 @@ from pathlib import Path
 import numpy as np
 
 from ssvq.core import Floats, Indices, InputError, Neighbours, Progress, Proximity, Records, Scoring
+from ssvq.core.neighbours import Searched, nearest_listed, without_self
 from ssvq.proximity.alignment.encoding import encode
 from ssvq.proximity.alignment.engines import self_scores
 from ssvq.proximity.cache.all_pairs import STAGE
 from ssvq.proximity.cache.columns import Columns, set_name
 from ssvq.proximity.cache.files import scoring_key, sequence_keys
 from ssvq.proximity.cache.listed_pairs import exact_pairs
-from ssvq.proximity.dense import Searched, first_of_each, without_self
 from ssvq.proximity.dissimilarity import Dissimilarity
 from ssvq.proximity.workers.pool import Compute
 
 
 class SparseProximity(Searched):
     """Scored pairs of distinct sequences, and each record's place among the sequences."""
+
+    all_pairs = False
 
     def __init__(
         self, columns: Columns, index: Indices, first: Indices, second: Indices, distances: Floats
@@ -32,8 +34,11 @@ class SparseProximity(Searched):
     def block(self, rows: Indices, cols: Indices) -> Floats:
         return self._columns.block(self._index[rows], self._index[cols])
 
+    def subset(self, kept: Indices) -> "SparseProximity":
+        return SparseProximity(self._columns, self._index[kept], *self._pairs, self._distances)
+
     def _search(self, k: int) -> Neighbours:
-        copies = np.bincount(self._index)
+        copies = np.bincount(self._index, minlength=len(self._columns._keys))
         own, (first, second) = np.arange(len(copies)), self._pairs
         source, target = np.r_[own, first, second], np.r_[own, second, first]
         distances = np.r_[np.zeros(len(own), np.float32), self._distances, self._distances]
@@ -43,7 +48,7 @@ class SparseProximity(Searched):
         copy = np.arange(len(edge)) - (counts.cumsum() - counts)[edge]
         by_sequence = np.argsort(self._index, kind="stable")
         records = by_sequence[(copies.cumsum() - copies)[target[edge]] + copy]
-        found = first_of_each(len(own), k + 1, source[edge], records, distances[edge])
+        found = nearest_listed(len(own), k + 1, source[edge], records, distances[edge])
         return without_self(Neighbours(found.indices[self._index], found.distances[self._index]))
 
 

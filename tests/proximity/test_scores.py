@@ -3,7 +3,9 @@
 import os
 import subprocess
 import sys
+from dataclasses import replace
 from functools import cache
+from pathlib import Path
 from unittest import mock
 
 import numpy as np
@@ -16,13 +18,20 @@ from hypothesis import strategies as st
 
 from ssvq.core import InputError, Record, Records, Scoring
 from ssvq.proximity import Compute, describe, full_matrix, matrices, profile, resolve
+from ssvq.proximity.alignment import scoring as schemes
 from ssvq.proximity.alignment.encoding import encode
 from ssvq.proximity.alignment.engines import score_pairs, score_tile, self_scores
 from ssvq.proximity.alignment.significance import fit_gumbel, karlin_altschul
 
 AMINO = "ARNDCQEGHILKMFPSTWYV"
 STEP = dict(zip("fedcba=ABCDEF", range(-6, 7), strict=True))
-load_matrix = cache(substitution_matrices.load)
+
+
+@cache
+def load_matrix(name):
+    if name == "BLOSUM80":  # test_blast.py checks this file against blastp
+        return substitution_matrices.read(Path(schemes.__file__).with_name("blosum80.txt"))
+    return substitution_matrices.load(name.removesuffix("_3"))
 
 
 @pytest.fixture(params=["numba", "parasail"], scope="module")
@@ -33,7 +42,9 @@ def engine(request):
 
 def raw(sequences, kind="protein", scoring=None, engine="auto"):
     records = Records(kind, [Record(str(k), sequence=s) for k, s in enumerate(sequences)])
-    return full_matrix(records, scoring or Scoring(), raw=True, compute=Compute(engine=engine))
+    scoring = scoring or Scoring()
+    scoring = replace(scoring, both_strands=bool(scoring.both_strands))
+    return full_matrix(records, scoring, raw=True, compute=Compute(engine=engine))
 
 
 def biopython(sequences, scoring):
@@ -228,14 +239,14 @@ def test_wrong_settings_are_refused(kind, scoring, cause):
 
 
 def test_defaults():
-    assert resolve("protein", Scoring()) == Scoring("BLOSUM62", 12, 1)
-    assert resolve("nucleotide", Scoring()) == Scoring("BLASTN", 7, 2)
+    assert resolve("protein", Scoring()) == Scoring("BLOSUM62", 12, 1, both_strands=False)
+    assert resolve("nucleotide", Scoring()) == Scoring("BLASTN", 7, 2, both_strands=True)
     assert "PAM30 matrix, gap opening 10" in describe("protein", Scoring("pam30"))
 
 
 @pytest.mark.parametrize("kind", ["protein", "nucleotide"])
 def test_the_fit_recovers_the_parameters_of_blast(kind):
-    scoring = resolve(kind, Scoring())
+    scoring = resolve(kind, Scoring(both_strands=False))
     (lambda_, k), (fitted_lambda, fitted_k) = (
         f(kind, scoring) for f in (karlin_altschul, fit_gumbel)
     )

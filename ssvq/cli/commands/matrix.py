@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from argparse import Namespace
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -17,11 +16,8 @@ from ssvq.cli.flags.common import (
 )
 from ssvq.cli.flags.reading import add_columns, add_files
 from ssvq.cli.flags.scoring import add_scoring
-from ssvq.cli.outputs import writing
+from ssvq.cli.outputs import ids_path, is_stream, writing
 from ssvq.cli.terminal import Meter, say
-
-if TYPE_CHECKING:
-    pass
 
 
 def register(commands: Commands) -> None:
@@ -31,14 +27,18 @@ def register(commands: Commands) -> None:
     )
     add_files(matrix)
     add_columns(matrix)
-    add_output(matrix, "OUT.npy", "a NumPy file")
-    matrix.add_argument("--scores", action="store_true", help="raw scores or edit distances")
+    add_output(matrix, "OUT.npy", "a NumPy file; the ID of each row goes to OUT.ids.txt")
+    matrix.add_argument(
+        "--scores",
+        action="store_true",
+        help="raw scores or edit distances; nucleotides as they stand, unless --both-strands",
+    )
     add_scoring(matrix, search=False)
     add_compute(matrix)
 
 
 def _matrix(args: Namespace) -> None:
-    _, matrix, receipt = ssvq.pair_matrix(
+    ids, matrix, receipt = ssvq.pair_matrix(
         args.files,
         scores=args.scores,
         options=gather(ssvq.ReadOptions, args),
@@ -49,3 +49,8 @@ def _matrix(args: Namespace) -> None:
     say(*receipt.lines())
     with writing(args.output) as out:
         np.save(out, matrix)
+        # Written before the matrix takes its place, so that a failure leaves the old pair whole.
+        if not is_stream(args.output):
+            out.flush()
+            with writing(ids_path(args.output)) as listed:
+                listed.write("".join(f"{record}\n" for record in ids).encode())

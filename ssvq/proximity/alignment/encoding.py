@@ -37,6 +37,8 @@ class Encoded:
     """uint8 places in the matrix's alphabet; int32 levels or symbols for edit distances."""
     offsets: NDArray[np.int64]
     """(n + 1,): sequence i is codes[offsets[i]:offsets[i + 1]]."""
+    screened: bool = True
+    """With both strands, the second is aligned only where a quick test finds it promising."""
 
     def __len__(self) -> int:
         return len(self.offsets) - 1
@@ -46,7 +48,14 @@ class Encoded:
 
     @cached_property
     def lengths(self) -> NDArray[np.int64]:
+        """The number of letters in each sequence."""
         return np.diff(self.offsets)
+
+    @property
+    def arrays(self) -> tuple[NDArray[np.integer], NDArray[np.int64]]:
+        """Codes and offsets, always with the same flags, since numba compiles anew for each."""
+        codes, offsets = (np.require(a, requirements="CW") for a in (self.codes, self.offsets))
+        return codes, offsets
 
     @property
     def edit(self) -> EditCosts | None:
@@ -55,12 +64,16 @@ class Encoded:
 
     @property
     def matrix(self) -> Substitution:
+        """The substitution matrix, for proteins and nucleotides."""
         return substitution(self.scoring.matrix)
 
     @property
     def gaps(self) -> tuple[int, int]:
-        """The costs of opening and of extending a gap; edit gains have none."""
-        return self.scoring.gap_open or 0, self.scoring.gap_extend or 0
+        """The costs of opening and of extending a gap, on the scale of `matrix.scores`."""
+        if self.edit:
+            return 0, 0
+        costs = self.scoring.gap_open or 0, self.scoring.gap_extend or 0
+        return round(costs[0] * self.matrix.scale), round(costs[1] * self.matrix.scale)
 
     @cached_property
     def stranded(self) -> "Encoded":
@@ -77,12 +90,13 @@ class Encoded:
         )
 
     def take(self, indices: Indices) -> "Encoded":
-        """A copy that holds only these sequences, in this order."""
+        """Return a copy that holds only these sequences, in this order."""
         codes = np.concatenate([self.codes[:0], *(self[index] for index in indices.tolist())])
         return replace(self, codes=codes, offsets=_offsets(self.lengths[indices]))
 
 
 def encode(sequences: Sequence[str], kind: Kind, scoring: Scoring) -> Encoded:
+    """Turn sequences into codes."""
     scoring = resolve(kind, scoring)
     lengths = np.array([len(sequence) for sequence in sequences], np.int64)
     offsets, text = _offsets(lengths), "".join(sequences)

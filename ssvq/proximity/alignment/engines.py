@@ -13,7 +13,10 @@ from numpy.typing import NDArray
 
 from ssvq.core import Indices, InputError
 from ssvq.proximity.alignment.encoding import Encoded, Row, Sweep
-from ssvq.proximity.workers.pool import Engine
+from ssvq.proximity.workers.pool import Engine, runs
+
+WHOLE_TILE = 0.4
+"""Above this share of a tile's pairs, aligning them all is quicker than picking them out."""
 
 
 @cache
@@ -34,38 +37,60 @@ def _engine(name: Engine) -> ModuleType:
     )
 
 
+@cache
+def _strand_test() -> ModuleType | None:
+    """Load the test that spares most second strands. Without numba, all are aligned."""
+    try:
+        return import_module("ssvq.proximity.alignment.strands")
+    except ImportError:
+        return None
+
+
 def score_tile(
     encoded: Encoded, rows: Indices, cols: Indices, engine: Engine = "auto"
 ) -> NDArray[np.int32]:
-    """Every row against every column. Columns fill the lanes: let them be the many and short."""
+    """Score every row against every column. Columns fill the lanes: let them be many and short."""
     if not len(rows) or not len(cols):
         return np.zeros((len(rows), len(cols)), np.int32)
-    if encoded.scoring.both_strands:
-        both = score_tile(encoded.stranded, np.append(rows, rows + len(encoded)), cols, engine)
-        return np.maximum(*np.split(both, 2))
-    return _engine(engine).score_tile(encoded, rows, cols)
+    if not encoded.scoring.both_strands:
+        return _engine(engine).score_tile(encoded, rows, cols)
+    scores = score_tile(encoded.stranded, rows, cols, engine)
+    wanted, reverse = np.ones(scores.shape, bool), rows + len(encoded)
+    if encoded.screened and (test := _strand_test()):
+        wanted = test.opposite_in_tile(encoded, rows, cols)
+    if wanted.mean() > WHOLE_TILE:
+        other = score_tile(encoded.stranded, reverse, cols, engine)[wanted]
+    else:
+        i, j = np.nonzero(wanted)
+        other = score_pairs(encoded.stranded, reverse[i], cols[j], engine)
+    scores[wanted] = np.maximum(scores[wanted], other)
+    return scores
 
 
 def score_pairs(
     encoded: Encoded, first: Indices, second: Indices, engine: Engine = "auto"
 ) -> NDArray[np.int32]:
-    """first[k] against second[k], in any order. Pairs with the same `first` share the lanes."""
+    """Score first[k] against second[k], in any order. Pairs with one `first` share the lanes."""
     if not len(first):
         return np.zeros(0, np.int32)
-    if encoded.scoring.both_strands:
-        second = np.append(second, second + len(encoded))
-        both = score_pairs(encoded.stranded, np.tile(first, 2), second, engine)
-        return np.maximum(*np.split(both, 2))
-    return _engine(engine).score_pairs(encoded, first, second)
+    if not encoded.scoring.both_strands:
+        return _engine(engine).score_pairs(encoded, first, second)
+    scores = score_pairs(encoded.stranded, first, second, engine)
+    wanted = np.argsort(first, kind="stable")
+    if encoded.screened and (test := _strand_test()):
+        wanted = wanted[test.opposite_in_pairs(encoded, first[wanted], second[wanted])]
+    other = score_pairs(encoded.stranded, first[wanted] + len(encoded), second[wanted], engine)
+    scores[wanted] = np.maximum(scores[wanted], other)
+    return scores
 
 
 def row_sweeper(encoded: Encoded, query: int, engine: Engine = "auto") -> tuple[Row, Sweep]:
-    """The row before a local alignment's first, and the function that gives the later ones."""
+    """Return the row before a local alignment's first, and a function that gives later ones."""
     return _engine(engine).row_sweeper(encoded, query)
 
 
 def self_scores(encoded: Encoded, engine: Engine = "auto") -> NDArray[np.int32]:
-    """Each sequence against itself, mostly without aligning.
+    """Score each sequence against itself, mostly without aligning.
 
     Where no letter of a sequence scores more against another than against itself, nor below
     zero against itself, no alignment beats the main diagonal.
@@ -76,11 +101,14 @@ def self_scores(encoded: Encoded, engine: Engine = "auto") -> NDArray[np.int32]:
     own = table.diagonal()
     doubtful = own < table.max(axis=1).clip(0)
 
-    def totals(by_letter: NDArray[np.generic]) -> NDArray[np.int32]:
-        running = np.zeros(len(encoded.codes) + 1, np.int32)  # differences survive wrapping
-        np.cumsum(by_letter[encoded.codes], out=running[1:])
-        return np.diff(running[encoded.offsets])
-
-    scores, unsure = totals(own), np.flatnonzero(totals(doubtful))
+    # One sum holds the diagonal's score in its lower half, and counts doubtful letters above it.
+    by_letter = np.where(doubtful, 1 << 32, own.astype(np.int64))
+    totals = np.zeros(len(encoded), np.int64)
+    for part in runs(np.flatnonzero(encoded.lengths), encoded.lengths[encoded.lengths > 0] / 2**20):
+        if len(part):
+            starts = encoded.offsets[part]
+            codes = encoded.codes[starts[0] : encoded.offsets[part[-1] + 1]]
+            totals[part] = np.add.reduceat(by_letter.take(codes), starts - starts[0])
+    scores, unsure = totals.astype(np.int32), np.flatnonzero(totals >> 32)
     scores[unsure] = score_pairs(encoded, unsure, unsure, engine)
     return scores

@@ -2,26 +2,31 @@
 
 from dataclasses import dataclass, replace
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ssvq.core import InputError, Kind, Scoring
 
-# Each matrix with the gap costs that its usual program gives it. The first is the default.
-_MATRICES: dict[Kind, dict[str, tuple[int, int]]] = {
+# Each matrix with the gap costs that blastp or blastn gives it. The first is the default.
+# BLAST lacks two: BLOSUM80_3 is BLOSUM80 in third-bits, and NUC.4.4 is EMBOSS's EDNAFULL.
+_MATRICES: dict[Kind, dict[str, tuple[float, float]]] = {
     "protein": {
         "BLOSUM62": (12, 1),
-        "BLOSUM45": (17, 2),
+        "BLOSUM45": (16, 2),
         "BLOSUM50": (15, 2),
-        "BLOSUM80": (16, 2),
+        "BLOSUM80": (11, 1),
         "BLOSUM90": (11, 1),
         "PAM30": (10, 1),
         "PAM70": (11, 1),
         "PAM250": (16, 2),
+        "BLOSUM80_3": (16, 2),
     },
-    "nucleotide": {"BLASTN": (7, 2), "MEGABLAST": (7, 2), "NUC.4.4": (16, 4)},
+    "nucleotide": {"BLASTN": (7, 2), "MEGABLAST": (2.5, 2.5), "NUC.4.4": (16, 4)},
 }
+_SCALES = {"MEGABLAST": 2}
+"""The engines work in whole numbers, so a scheme with half points is scored doubled."""
 MAX_GAP_COST = 1000
 STEPS = "fedcba=ABCDEF"
 
@@ -38,6 +43,7 @@ class EditCosts:
     cap: int
 
     def gain(self, difference: NDArray[np.integer]) -> NDArray[np.int32]:
+        """Return the gain from pairing symbols that differ by this much."""
         return (2 * self.indel - np.minimum(np.abs(difference), self.cap)).astype(np.int32)
 
 
@@ -46,7 +52,7 @@ EDIT_COSTS: dict[Kind, EditCosts] = {"chromosome": EditCosts(4.5, 9), "string": 
 
 
 def matrices(kind: Kind) -> list[str]:
-    """The substitution matrices for this kind, the default first."""
+    """List the substitution matrices for this kind, the default first."""
     return list(_MATRICES.get(kind, ()))
 
 
@@ -58,6 +64,8 @@ def resolve(kind: Kind, scoring: Scoring) -> Scoring:
         raise InputError(f"Only nucleotides have two strands; these records are of kind {kind}.")
     if scoring.steps and kind != "chromosome":
         raise InputError(f"Only chromosomes have steps; these records are of kind {kind}.")
+    both_strands = kind == "nucleotide" and scoring.both_strands is not False
+    scoring = replace(scoring, both_strands=both_strands)
     if kind not in _MATRICES:
         if (scoring.matrix, scoring.gap_open, scoring.gap_extend) != (None, None, None):
             raise InputError(f"Records of kind {kind} take no substitution matrix or gap costs.")
@@ -67,18 +75,24 @@ def resolve(kind: Kind, scoring: Scoring) -> Scoring:
         choices = ", ".join(matrices(kind))
         raise InputError(f"{scoring.matrix!r} is not a {kind} matrix. Choose from {choices}.")
     usual_open, usual_extend = _MATRICES[kind][name]
-    gap_open = usual_open if scoring.gap_open is None else scoring.gap_open
-    gap_extend = usual_extend if scoring.gap_extend is None else scoring.gap_extend
-    if gap_open not in range(1, MAX_GAP_COST + 1) or gap_extend not in range(int(gap_open) + 1):
+    costs = gap_open, gap_extend = (
+        usual_open if scoring.gap_open is None else scoring.gap_open,
+        usual_extend if scoring.gap_extend is None else scoring.gap_extend,
+    )
+    scale = _SCALES.get(name, 1)
+    in_range = 1 <= gap_open <= MAX_GAP_COST and 0 <= gap_extend <= gap_open
+    if not in_range or any(cost * scale % 1 for cost in costs):
         raise InputError(
-            f"Gap costs {gap_open}/{gap_extend} cannot be used: opening must be a whole number "
-            f"from 1 to {MAX_GAP_COST}, and extending a whole number from 0 to the opening cost."
+            f"Gap costs {gap_open}/{gap_extend} cannot be used with {name}: each must be a whole "
+            f"{'or half ' * (scale > 1)}number, opening from 1 to {MAX_GAP_COST} and extending "
+            "from 0 to the opening cost."
         )
-    return replace(scoring, matrix=name, gap_open=int(gap_open), gap_extend=int(gap_extend))
+    gap_open, gap_extend = (float(cost) if cost % 1 else int(cost) for cost in costs)
+    return replace(scoring, matrix=name, gap_open=gap_open, gap_extend=gap_extend)
 
 
 def describe(kind: Kind, scoring: Scoring) -> str:
-    """One phrase for a methods paragraph."""
+    """Describe the scoring in one phrase, for a methods paragraph."""
     scoring = resolve(kind, scoring)
     if kind == "matrix":
         return "the proximities supplied with the records"
@@ -89,9 +103,10 @@ def describe(kind: Kind, scoring: Scoring) -> str:
             f"weighted edit distance on the {'step symbols' if scoring.steps else 'band profiles'} "
             f"(substitution |x - y|, insertion or deletion {EDIT_COSTS[kind].indel})"
         )
+    strands = ", better of both strands" if scoring.both_strands else ""
     return (
         f"Smith-Waterman local alignment ({scoring.matrix} matrix, gap opening {scoring.gap_open}, "
-        f"extension {scoring.gap_extend}{', better of both strands' * scoring.both_strands})"
+        f"extension {scoring.gap_extend}{strands})"
     )
 
 
@@ -103,16 +118,23 @@ class Substitution:
     scores: NDArray[np.int32]
     code_of: NDArray[np.uint8]
     """By ASCII value, in either case. Letters that the matrix lacks count as X or N."""
+    scale: int
+    """`scores`, and every score that the engines give, are this many times the published ones."""
 
     def encode(self, sequence: str) -> NDArray[np.uint8]:
+        """Return the code of each letter."""
         return self.code_of[np.frombuffer(sequence.encode("ascii", "replace"), np.uint8)]
 
 
 @cache
 def substitution(name: str) -> Substitution:
+    """Load the matrix of this name."""
     from Bio.Align import substitution_matrices
 
-    matrix = substitution_matrices.load(name)
+    if name == "BLOSUM80":  # Biopython's matrix of this name is in third-bits
+        matrix = substitution_matrices.read(Path(__file__).with_name("blosum80.txt"))
+    else:
+        matrix = substitution_matrices.load("BLOSUM80" if name == "BLOSUM80_3" else name)
     alphabet = "".join(matrix.alphabet)
     protein = name in _MATRICES["protein"]
     # Selenocysteine and pyrrolysine score as the residues that they derive from.
@@ -120,19 +142,22 @@ def substitution(name: str) -> Substitution:
     code_of = np.full(128, alphabet.index("X" if protein else "N"), np.uint8)
     for letter in [*alphabet, *read_as]:
         code_of[[ord(letter), ord(letter.lower())]] = alphabet.index(read_as.get(letter, letter))
-    return Substitution(alphabet, np.array(matrix, np.int32), code_of)
+    scale = _SCALES.get(name, 1)
+    return Substitution(alphabet, scale * np.array(matrix, np.int32), code_of, scale)
 
 
 def reverse_complement(sequence: str) -> str:
+    """Return the other strand, in upper case."""
     return sequence.upper().translate(str.maketrans("ACGTURYKMBVDH", "TGCAAYRMKVBHD"))[::-1]
 
 
 def code_points(text: str) -> NDArray[np.int32]:
+    """Return the Unicode number of each character."""
     return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), "<i4")
 
 
 def steps(string: str) -> NDArray[np.int32]:
-    """A chromosome's steps in density: `=` is 0, A to F are +1 to +6, a to f are -1 to -6."""
+    """Read a chromosome's steps: `=` is 0, A to F are +1 to +6, a to f are -1 to -6."""
     if strangers := set(string) - set(STEPS):
         raise InputError(f"{min(strangers)!r} is not a chromosome step (=, A to F, a to f).")
     points = code_points(string)
@@ -140,5 +165,5 @@ def steps(string: str) -> NDArray[np.int32]:
 
 
 def profile(string: str) -> NDArray[np.int32]:
-    """A chromosome's banding profile: the running sum of its steps."""
+    """Return a chromosome's banding profile: the running sum of its steps."""
     return np.cumsum(steps(string), dtype=np.int32)

@@ -8,8 +8,19 @@ from ssvq.core import Kind, Scoring
 from ssvq.proximity.alignment.encoding import Encoded, encode
 from ssvq.proximity.alignment.libraries import score_pairs
 
-# BLAST's own values for its default schemes.
-_KNOWN = {("BLOSUM62", 12, 1): (0.267, 0.041), ("BLASTN", 7, 2): (0.625, 0.41)}
+# What blastp and blastn report for each matrix with its default gap costs.
+_KNOWN: dict[tuple[str | None, float | None, float | None], tuple[float, float]] = {
+    ("BLOSUM45", 16, 2): (0.195, 0.032),
+    ("BLOSUM50", 15, 2): (0.193, 0.035),
+    ("BLOSUM62", 12, 1): (0.267, 0.041),
+    ("BLOSUM80", 11, 1): (0.299, 0.071),
+    ("BLOSUM90", 11, 1): (0.290, 0.075),
+    ("PAM30", 10, 1): (0.294, 0.11),
+    ("PAM70", 11, 1): (0.291, 0.091),
+    ("PAM250", 16, 2): (0.182, 0.024),
+    ("BLASTN", 7, 2): (0.625, 0.41),
+    ("MEGABLAST", 2.5, 2.5): (1.28 / 2, 0.46),  # its scores are doubled
+}
 # Letters per thousand; for proteins, after Robinson and Robinson (1991).
 _BACKGROUND = {
     "protein": (
@@ -22,10 +33,13 @@ _PAIRS, _LENGTH = 2000, 300
 
 
 def karlin_altschul(kind: Kind, scoring: Scoring) -> tuple[float, float]:
-    """(lambda, K) for a resolved scoring. Searching both strands doubles K."""
+    """Return (lambda, K) for the engines' scores under a resolved scoring.
+
+    Searching both strands doubles K.
+    """
     scheme = (scoring.matrix, scoring.gap_open, scoring.gap_extend)
-    lambda_, k = _KNOWN[scheme] if scheme in _KNOWN else fit_gumbel(kind, Scoring(*scheme))
-    return lambda_, k * (1 + scoring.both_strands)
+    lambda_, k = _KNOWN[scheme] if scheme in _KNOWN else fit_gumbel(kind, Scoring(*scheme, False))
+    return lambda_, 2 * k if scoring.both_strands else k
 
 
 @cache

@@ -154,7 +154,7 @@ def all_against_all(
     """The symmetric matrix over the distinct sequences, and each record's place in it."""
     sequences = sorted({record.sequence for record in records.items}, key=lambda s: (len(s), s))
     place = {sequence: number for number, sequence in enumerate(sequences)}
-    encoded = encode(sequences, records.kind, scoring)
+    encoded = replace(encode(sequences, records.kind, scoring), screened=not raw)
     folder = cache and cache / f"exact-{scoring_key(records.kind, scoring)}"
     table = ScoreTable(sequences, folder, compute)
     _fill(table, encoded, compute, progress)
@@ -175,5 +175,7 @@ def all_against_all(
             values[cols, rows] = final[:, cols].T
 
     compute.by_bands(finish, len(sequences))
+    if as_scores and encoded.matrix.scale > 1:
+        values = values / np.float32(encoded.matrix.scale)
     progress(STAGE, 1.0)
     return values, np.array([place[record.sequence] for record in records.items], np.intp)

@@ -16,7 +16,7 @@ from ssvq.core import Indices, Kind, Scoring
 from ssvq.core.files import replacing
 from ssvq.proximity.alignment.scoring import resolve
 
-FORMAT = 1
+FORMAT = 2
 """Raise this when scores or their files change meaning."""
 
 

@@ -6,30 +6,58 @@ from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from itertools import islice
+from numbers import Integral
 from typing import Any, Literal, TypeVar, get_args
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ssvq.core import Indices, InputError
+from ssvq.core.arguments import require_type
 
 Engine = Literal["auto", "numba", "parasail"]
 Result = TypeVar("Result")
 CLUSTER_BACKLOG = 256
 BAND_ROWS = 64
+ALLOCATIONS = ("SLURM_CPUS_PER_TASK", "SLURM_CPUS_ON_NODE", "NSLOTS", "NCPUS", "LSB_DJOB_NUMPROC")
+"""Where SLURM, Grid Engine, PBS and LSF say how many cores a job was given."""
+
+
+def usable_cores() -> int:
+    """Count the cores left by the process's affinity, its container's quota and its cluster job."""
+    from joblib import cpu_count
+
+    given = [int(text) for name in ALLOCATIONS if (text := os.environ.get(name, "")).isdecimal()]
+    return max(1, min([cpu_count(), *given]))
 
 
 @dataclass(frozen=True)
 class Compute:
-    """How to do the work. None of this changes a result."""
+    """How to do the work. None of this changes a result.
+
+    Parameters
+    ----------
+    threads : int, optional
+        The default is one for each core that this process may use.
+    scheduler : str, optional
+        The address of a Dask scheduler, such as ``tcp://HOST:8786``, to compare on its cluster.
+    engine : {"auto", "numba", "parasail"}
+        What computes the alignment scores.
+
+    Raises
+    ------
+    InputError
+        If a field has the wrong type or value.
+    """
 
     threads: int | None = None
-    """None for all cores."""
     scheduler: str | None = None
-    """The address of a Dask scheduler."""
     engine: Engine = "auto"
 
     def __post_init__(self) -> None:
+        require_type("threads", self.threads, Integral, "a whole number", optional=True)
+        require_type("scheduler", self.scheduler, str, "an address as text", optional=True)
+        require_type("engine", self.engine, str, "text")
         if self.threads is not None and self.threads < 1:
             raise InputError(f"The number of threads must be 1 or more, not {self.threads}.")
         if self.engine not in get_args(Engine):
@@ -37,7 +65,8 @@ class Compute:
 
     @property
     def workers(self) -> int:
-        return self.threads or os.cpu_count() or 1
+        """The number of threads to use."""
+        return int(self.threads or usable_cores())
 
     def by_bands(self, work: Callable[[slice], None], rows: int) -> None:
         """Work through a matrix in memory on local threads, a cache-sized band at a time."""

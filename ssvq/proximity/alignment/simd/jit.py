@@ -1,6 +1,9 @@
 """The bridge between numba's compiled functions and the vector code generators."""
 
 from collections.abc import Callable
+from functools import cache
+from hashlib import blake2b
+from pathlib import Path
 from typing import Any
 
 import numba
@@ -36,14 +39,31 @@ def generated(emit: Callable[..., Any]) -> Any:
 
 
 def compiled(function: Callable[..., Any]) -> Any:
+    """Compile a function on first use, and keep its machine code on disk.
+
+    numba checks only the function's own file before it reuses that code, though generators and
+    compiled functions from other files are built into it. It names the cached file after the
+    function, so a digest of those sources goes into the function's name.
+    """
+    folder = Path(function.__code__.co_filename).parent
+    function.__qualname__ += f"_{_sources_digest(folder)}"
     try:
         return numba.njit(nogil=True, cache=True)(function)
     except RuntimeError:  # no cache folder is writable
         return numba.njit(nogil=True)(function)
 
 
+@cache
+def _sources_digest(folder: Path) -> str:
+    """Digest this package's sources, and those in `folder` that hold compiled code."""
+    sources = [path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py"))]
+    beside = (path.read_bytes() for path in sorted(folder.glob("*.py")))
+    sources += [source for source in beside if b"@compiled" in source or b"@generated" in source]
+    return blake2b(b"\0".join(sources), digest_size=6).hexdigest()
+
+
 def aligned(count: int, dtype: Any) -> Any:
-    """An empty array in which no vector straddles two cache lines."""
+    """Return an empty array in which no vector straddles two cache lines."""
     size = count * np.dtype(dtype).itemsize
     raw = np.empty(size + 64, np.uint8)
     start = -raw.ctypes.data % 64
