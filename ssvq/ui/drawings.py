@@ -1,50 +1,88 @@
 """Alignments, coverage and chromosomes as light HTML and SVG, quick enough for every key press."""
 
+from __future__ import annotations
+
 import re
 from base64 import b64encode
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from itertools import accumulate
+from typing import TYPE_CHECKING
 
 import numpy as np
+import streamlit as st
 
 from ssvq.core import Floats
-from ssvq.proximity import PairAlignment, profile
+from ssvq.project.exploring import banding, percent
 from ssvq.ui.text import Html, tag
+
+if TYPE_CHECKING:
+    from ssvq.proximity import PairAlignment
 
 _MARK_COLOURS = {"|": "#30a05066", "+": "#f8b84866", " ": "#d0082830"}
 ALIGNMENT_KEY = "Green: identical. Amber: similar. Red: a gap."
 PATH_KEY = "Darker bands are denser. Green joins equal bands, amber unequal; red marks a gap."
-_BLOCK = 120
+_BLOCK = 90
+_BAND_PIXELS = 2.5
+
+Patch = tuple[int, int, int, str]
+"""A row, a first column, a number of columns and their colour."""
 
 
-def _svg(width: float, height: float, body: str) -> str:
-    """As an image, since Streamlit strips inline SVG. One image is far cheaper than many spans."""
-    svg = (
-        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} {height}" '
-        f'preserveAspectRatio="none">{body}</svg>'
-    )
+def ink() -> str:
+    """Return the colour of text in the page's theme, which an image cannot inherit."""
+    return "#f0f0f0" if st.context.theme.type == "dark" else "#222222"
+
+
+def _address(svg: str) -> str:
+    """Return SVG as an image's address, since Streamlit strips inline SVG."""
     return f"data:image/svg+xml;base64,{b64encode(svg.encode()).decode()}"
 
 
-def _painted(pair: PairAlignment, columns: slice) -> Html:
-    marks, paths = pair.marks[columns], []
-    for mark, colour in _MARK_COLOURS.items():
-        runs = re.finditer(f"[{mark}]+", marks)
-        shape = "".join(f"M{run.start()} 0H{run.end()}V1H{run.start()}z" for run in runs)
-        paths.append(f'<path fill="{colour}" d="{shape}"/>')
-    return tag(
-        "div.letters.painted",
-        f"{pair.top[columns]}\n{pair.bottom[columns]}",
-        style=f"background-image: url({_svg(len(marks), 1, ''.join(paths))})",
+def image(svg: str, words: str) -> Html:
+    """Return a whole SVG document as an image that `words` describe."""
+    return tag("img", src=_address(svg), alt=words, title=words)
+
+
+def _stretched(width: float, height: float, body: str) -> str:
+    return _address(
+        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} {height}" '
+        f'preserveAspectRatio="none">{body}</svg>'
     )
 
 
+def painted(rows: Sequence[str], patches: Iterable[Patch]) -> Html:
+    """Return rows of letters over coloured patches. One image is far cheaper than many spans."""
+    shapes = defaultdict(list)
+    for row, start, size, colour in patches:
+        shapes[colour].append(f"M{start} {row}h{size}v1h-{size}z")
+    body = "".join(f'<path fill="{fill}" d="{"".join(parts)}"/>' for fill, parts in shapes.items())
+    background = f"background-image: url({_stretched(len(rows[0]), len(rows), body)})"
+    return tag("div.letters.painted", "\n".join(rows), style=background)
+
+
+def ruler(length: int) -> str:
+    """Return a line of text with every tenth position's number ending at that position."""
+    return "".join(str(at).rjust(10) for at in range(10, length + 1, 10)).ljust(length)
+
+
+def _painted(pair: PairAlignment, columns: slice) -> Html:
+    patches = [
+        (row, run.start(), len(run[0]), colour)
+        for mark, colour in _MARK_COLOURS.items()
+        for run in re.finditer(f"[{mark}]+", pair.marks[columns])
+        for row in (0, 1)
+    ]
+    return painted([pair.top[columns], pair.bottom[columns]], patches)
+
+
 def alignment(pair: PairAlignment) -> Html:
-    """On one line that scrolls."""
+    """Return a pair's alignment on one line that scrolls."""
     return tag("div.scroll", _painted(pair, slice(None)), title=ALIGNMENT_KEY)
 
 
 def alignment_in_blocks(pair: PairAlignment) -> Html:
-    """Each block begins with the positions of its first letters."""
+    """Return a pair's alignment in blocks, each after the positions of its first letters."""
     blocks = []
     a, b = pair.a_span[0] + 1, pair.b_span[1] if pair.reverse else pair.b_span[0] + 1
     for start in range(0, len(pair.marks), _BLOCK):
@@ -56,7 +94,7 @@ def alignment_in_blocks(pair: PairAlignment) -> Html:
 
 
 def coverage(pair: PairAlignment, a_length: int, b_length: int) -> Html:
-    """Both sequences to one scale, so that a match over one domain looks like one."""
+    """Draw both sequences to one scale, so that a match over one domain looks like one."""
     cells = []
     for name, length, (start, stop) in (
         ("this", a_length, pair.a_span),
@@ -66,12 +104,13 @@ def coverage(pair: PairAlignment, a_length: int, b_length: int) -> Html:
         matched = tag("span", style=f"left: {start / length:.1%}; width: {share:.1%}")
         width = f"width: {length / max(a_length, b_length):.1%}"
         track = tag("span.track", matched, style=width, title=f"{start + 1} to {stop}")
-        cells += [tag("span", name), tag("span", track), tag("span", f"{share:.0%} of {length:,}")]
+        words = f"{percent(share)} of {length:,}"
+        cells += [tag("span", name), tag("span", track), tag("span", words)]
     return tag("div.coverage", *cells)
 
 
 def _bands(string: str, top: int, left: float = 0) -> str:
-    density = profile(string)
+    density = banding(string)
     greys = 235 - 180 * (density - density.min()) // max(np.ptp(density), 1)
     return "".join(
         f'<path d="M{left + at} {top}h1.1v10h-1.1z" fill="rgb({grey},{grey},{grey})"/>'
@@ -79,17 +118,19 @@ def _bands(string: str, top: int, left: float = 0) -> str:
     )
 
 
-def _picture(width: float, height: float, body: str, pixels: int, words: str) -> Html:
-    source = _svg(width, height, body)
-    return tag("img.picture", src=source, style=f"height: {pixels}px", alt=words, title=words)
+def _picture(width: float, height: float, body: str, size: str, words: str) -> Html:
+    source = _stretched(width, height, body)
+    return tag("img.picture", src=source, style=size, alt=words, title=words)
 
 
-def chromosome(string: str) -> Html:
-    return _picture(len(string), 10, _bands(string, 0), 22, "The banding profile")
+def chromosome(string: str, *, to_scale: bool = False) -> Html:
+    """Draw a chromosome's bands, across the page or with every band the same width."""
+    size = f"height: 14px; width: {_BAND_PIXELS * len(string)}px" if to_scale else "height: 22px"
+    return _picture(len(string), 10, _bands(string, 0), size, "The banding profile")
 
 
 def edit_path(pair: PairAlignment, a: str, b: str) -> Html:
-    """This record above and the other below, each band joined to its partner."""
+    """Draw this chromosome above and the other below, each band joined to its partner."""
     width = max(len(a), len(b))
     a_left, b_left = (width - len(a)) / 2, (width - len(b)) / 2
     above = accumulate((letter != "-" for letter in pair.top), initial=a_left)
@@ -100,7 +141,8 @@ def edit_path(pair: PairAlignment, a: str, b: str) -> Html:
         f'<path d="M{x0} 10H{x1}L{y1} 22H{y0}z" fill="{colours.get(mark, "#f8b848a0")}"/>'
         for (x0, y0), (x1, y1), mark in zip(edges[:-1], edges[1:], pair.marks, strict=True)
     )
-    return _picture(width, 32, _bands(a, 0, a_left) + joins + _bands(b, 22, b_left), 76, PATH_KEY)
+    body = _bands(a, 0, a_left) + joins + _bands(b, 22, b_left)
+    return _picture(width, 32, body, "height: 60px", PATH_KEY)
 
 
 def skyline(heights: Floats, colour: str, words: str) -> Html:
@@ -108,4 +150,4 @@ def skyline(heights: Floats, colour: str, words: str) -> Html:
     steps = "".join(f"V{1 - height:.2f}h1" for height in heights.tolist())
     body = f'<path d="M0 0H{len(heights)}V1H0z" fill="#8882"/>'
     body += f'<path d="M0 1{steps}V1z" fill="{colour}"/>'
-    return _picture(len(heights), 1, body, 34, words)
+    return _picture(len(heights), 1, body, "height: 34px", words)

@@ -9,7 +9,8 @@ from ssvq.core import Record
 from ssvq.curation.evidence.exemplars import Exemplar, conservation, exemplars
 from ssvq.curation.snapshot import Snapshot
 from ssvq.figures.colours import colour
-from ssvq.ui import cards, drawings, records, session
+from ssvq.ui import drawings, records, session
+from ssvq.ui.panel import names
 from ssvq.ui.text import Html, counted, tag
 
 _SHOWN = 2
@@ -26,7 +27,7 @@ def class_card(view: Snapshot, label: str) -> None:
     )
     with st.container(border=True):
         st.html(
-            tag("div", tag("div.title", cards.class_name(view, label)), tag("div.faint", facts))
+            tag("div", tag("div.title", names.class_name(view, label)), tag("div.faint", facts))
         )
         for number, exemplar in enumerate(found[:_SHOWN]):
             _exemplar(view, exemplar, number)
@@ -76,7 +77,7 @@ def _summary(view: Snapshot, exemplar: Exemplar) -> Html:
     if len(exemplar.mixture) > _WEIGHTS:
         weights.append(f"{len(exemplar.mixture) - _WEIGHTS} more")
     parts = [
-        tag("div.row", cards.identifier(record), standing),
+        tag("div.row", names.identifier(record), standing),
         tag("div.line.faint", record.description, title=record.description),
         tag("div", f"Stands for {counted(len(exemplar.members), 'record')}", _spread(exemplar)),
         tag("div.faint", f"Weights: {', '.join(weights)}"),

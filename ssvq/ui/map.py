@@ -11,8 +11,9 @@ import streamlit as st
 from ssvq.core import PEOPLE
 from ssvq.curation.snapshot import Snapshot
 from ssvq.figures.colours import NO_CLASS, PALETTE, colour
+from ssvq.project.exploring import name_of
 from ssvq.store.map import Layout
-from ssvq.ui import cards, frame, records, session
+from ssvq.ui import frame, records, session
 from ssvq.ui.text import in_chart
 
 BY_CLASS, BY_CREDIBILITY = "Class", "Credibility"
@@ -94,7 +95,7 @@ def _hover(view: Snapshot, table: pd.DataFrame) -> list[str]:
     if len(table) > _DETAILED_POINTS:
         return [in_chart(record) for record in table["id"]]
     return [
-        f"{in_chart(record)}<br>{in_chart(cards.title(view.records.items[at]))}<br>"
+        f"{in_chart(record)}<br>{in_chart(name_of(view.records.items[at]))}<br>"
         + (f"<b>{in_chart(label)}</b> ({source})" if label else "no label")
         for at, record, label, source in table[["id", "label", "source"]].itertuples()
     ]

@@ -13,12 +13,10 @@ def test_evidence_agrees_with_the_table(project):
     for row in project.table().itertuples():
         found = evidence(view, row.id)
         assert found.predicted == found.candidates[0].label == row.predicted_label
-        assert found.credibility == pytest.approx(row.credibility, abs=1e-6)
+        assert found.probability == pytest.approx(row.probability, abs=1e-6)
         for candidate in found.candidates:
-            for hit in candidate.hits:
-                assert hit.record.id != row.id
-                if "labelled" in hit.role:
-                    assert view.state.evidence[hit.record.id] == candidate.label
+            assert view.state.evidence[candidate.members[0].record.id] == candidate.label
+            assert row.id not in [hit.record.id for hit in candidate.members]
 
 
 def test_exemplars_belong_to_their_class_and_stand_for_it(project):

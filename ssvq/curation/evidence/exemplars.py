@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ssvq.core import Floats, Record
-from ssvq.curation.evidence.record import compare
+from ssvq.curation.evidence.hits import Aligner
 from ssvq.curation.snapshot import Snapshot
 
 _CONSERVATION_SAMPLE = 40
@@ -45,7 +45,7 @@ def conservation(view: Snapshot, exemplar: Exemplar) -> Floats | None:
     """At each position of the exemplar, the share of its members with the same letter."""
     # Members come in canonical order, so the first few are a fair sample.
     others = [m for m in exemplar.members if m is not exemplar.record][:_CONSERVATION_SAMPLE]
-    alignments = list(filter(None, (compare(view, exemplar.record, other) for other in others)))
+    alignments = list(filter(None, (Aligner.of(view)(exemplar.record, other) for other in others)))
     if not alignments:
         return None
     same = np.zeros(len(exemplar.record.sequence))

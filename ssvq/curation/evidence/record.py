@@ -1,126 +1,251 @@
-"""What a curator needs to decide about one record, or to judge one class."""
+"""Gathering the evidence about one record, in the project or not.
 
-from dataclasses import dataclass, field
-from functools import lru_cache
+The model may be a few decisions behind. Labels are therefore always today's, and the newest of
+them are compared with the record directly.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
 
 import numpy as np
 
-from ssvq.core import InputError, Kind, Record, Scoring
+from ssvq.core import Floats, Indices, Record
+from ssvq.core.support import NoCall
+from ssvq.curation.evidence.found import Candidate, Evidence
+from ssvq.curation.evidence.hits import Hit, hit
 from ssvq.curation.snapshot import Snapshot
-from ssvq.proximity import PairAlignment, align
-from ssvq.store.results import CANDIDATES
+
+HITS = 20
+CANDIDATES = 3
+MEMBERS = 4
+"""How many members of each candidate class a record is aligned with."""
+_NEWEST = 8
+"""How many labels that the model has yet to see are compared, besides those of the hits."""
 
 
 @dataclass(frozen=True)
-class Hit:
-    role: str
-    record: Record
-    alignment: PairAlignment | None
-    """None for own proximities, and for pairs too long to trace."""
-    dissimilarity: float | None
-    """Where the result holds it."""
+class Prediction:
+    """What the model says of one sequence, in its own row and class numbers; -1 is for none."""
 
-
-@dataclass(frozen=True)
-class Candidate:
-    label: str
-    p_value: float | None
-    """None for a class that the model has yet to see."""
-    lengths: tuple[int, int]
-    """The shortest and longest of the members that people labelled."""
-    hits: list[Hit]
-
-
-@dataclass(frozen=True)
-class Evidence:
-    record: Record
-    reason: str
-    candidates: list[Candidate]
-    """The prediction comes first."""
-    predicted: str = ""
-    called: bool = False
-    confidence: float = 0.0
-    credibility: float = 0.0
+    neighbours: Sequence[int] | Indices
+    """The nearest rows, nearest first."""
+    distances: Sequence[float] | Floats
+    candidates: Sequence[int] | Indices = ()
+    """The likeliest classes, best first."""
+    chances: Sequence[float] | Floats = ()
+    no_call: int = NoCall.NONE
+    second: int = -1
+    prototype: int = -1
+    """The prototype that decided."""
+    members: Sequence[int] | Indices = ()
+    """For each candidate, the row of its nearest labelled member."""
+    member_distances: Sequence[float] | Floats = ()
+    confidence: float | None = None
+    credibility: float | None = None
     in_set_b: bool = False
-    neighbours: list[Hit] = field(default_factory=list)
-    """The nearest records, shown while there are no candidates."""
 
 
-@lru_cache(maxsize=4096)
-def _alignment(a: str, b: str, kind: Kind, scoring: Scoring) -> PairAlignment | None:
-    try:
-        return None if kind == "matrix" else align(a, b, kind, scoring)
-    except InputError:
-        return None
+def evidence(view: Snapshot, record_id: str, order: Sequence[str] = ()) -> Evidence:
+    """Gather the evidence about one of the project's records.
 
-
-def compare(view: Snapshot, a: Record, b: Record) -> PairAlignment | None:
-    return _alignment(a.sequence, b.sequence, view.settings.kind, view.settings.scoring)
-
-
-def evidence(view: Snapshot, record_id: str) -> Evidence:
-    """A record that waits in an audit gets nothing that would give its prediction away."""
+    The classes in `order` stay the first candidates, so that a key on screen keeps its meaning.
+    """
     record, row = view.records[record_id], view.row(record_id)
-    if row < 0 or record_id in view.blind:
-        return Evidence(record, view.reason(record_id), [])
+    if record_id in view.blind:
+        return Evidence(record, view.reason(record_id), blind=True)
+    hint = getattr(view.state, "hints", {}).get(record_id, "")
+    if row < 0:
+        return Evidence(record, hint=hint)
     model, fit = view.model, view.model.fit
-    candidates: dict[str, Candidate] = {}
-    for number, member in zip(model.candidates[row], model.members[row], strict=True):
-        if (name := view.names[number]) and name not in candidates:
-            candidates[name] = _candidate(view, row, number, member)
-    known = set(view.names)
-    for other, name in reversed(view.state.evidence.items()):
-        if len(candidates) == CANDIDATES:
-            break
-        usable = other != record_id and not view.records[other].set_aside
-        if name not in known and name not in candidates and usable:
-            hit = _hit(view, record, "Labelled", view.records[other])
-            candidates[name] = Candidate(name, None, (len(hit.record.sequence),) * 2, [hit])
-    near = [] if candidates else [at for at in model.neighbours.indices[row] if at >= 0]
-    predicted = "" if row in view.withdrawn else view.names[fit.predicted[row]]
-    return Evidence(
-        record,
-        view.reason(record_id),
-        list(candidates.values()),
-        predicted,
-        bool(fit.called[row] and predicted),
+    said = Prediction(
+        model.neighbours.indices[row],
+        model.neighbours.distances[row],
+        fit.candidates[row],
+        fit.chances[row],
+        fit.no_call[row],
+        fit.second[row],
+        fit.prototypes.assigned[row],
+        model.members[row],
+        model.member_distances[row],
         float(fit.confidence[row]),
         float(fit.credibility[row]),
         bool(fit.in_set_b[row]),
-        [_hit(view, record, "Neighbour", view.record_at(at)) for at in near[:CANDIDATES]],
     )
+    found = Evidence(record, view.reason(record_id), hint=hint)
+    if model.y[row] >= 0 and record_id in view.state.evidence:
+        found = replace(found, held_out=view.names[fit.held_out[row]])
+    elif model.y[row] >= 0:
+        found = replace(found, no_call_reason="the model has yet to forget its old label")
+    return _Gatherer(view, found, said).gather(order)
 
 
-def _hit(view: Snapshot, record: Record, role: str, other: Record) -> Hit:
-    model, row = view.model, view.row(record.id)
-    rows = np.r_[model.members[row], model.neighbours.indices[row]].tolist()
-    known = dict(
-        zip(
-            rows,
-            np.r_[model.member_distances[row], model.neighbours.distances[row]].tolist(),
-            strict=True,
+def evidence_of(view: Snapshot, record: Record, prediction: Prediction) -> Evidence:
+    """Gather the evidence about a sequence that is not in the project."""
+    return _Gatherer(view, Evidence(record, in_project=False), prediction).gather(())
+
+
+class _Gatherer:
+    """Fills in an `Evidence`. One that already has a `no_call_reason` gets no prediction."""
+
+    def __init__(self, view: Snapshot, found: Evidence, said: Prediction) -> None:
+        self.view, self.found, self.said = view, found, said
+        self.own_id = found.record.id if found.in_project else None
+        self.distances = {
+            view.record_at(row).id: float(distance)
+            for rows, far in (
+                (said.members, said.member_distances),
+                (said.neighbours, said.distances),
+            )
+            for row, distance in zip(rows, far, strict=False)
+            if row >= 0
+        }
+        self.hits = self._at(said.neighbours)[:HITS]
+        self.labelled = [each for each in self.hits + self._at(said.members) if each.confirmed]
+        self.chances: dict[str, float] = {}
+        for number, chance in zip(said.candidates, said.chances, strict=True):
+            if name := view.names[number]:  # two classes have one name after a merge
+                self.chances[name] = self.chances.get(name, 0.0) + float(chance)
+        newest = self._named(list(islice(self._labelled_since(), _NEWEST)))
+        self.unseen = newest + [each for each in self.labelled if not self._learnt(each)]
+
+    def gather(self, order: Sequence[str]) -> Evidence:
+        view, found = self.view, self._verdict()
+        names = [found.predicted, view.state.evidence.get(self.own_id or "", "")]
+        if (newer := self._overtaking(found)) is not None:
+            names.insert(0, newer.label)
+            words = f"{newer.record.id} was labelled {newer.label} since the model was trained"
+            found = replace(self.found, reason="", no_call_reason=words)
+            self.chances = {}
+        names += [found.second, found.held_out, *(each.label for each in self.labelled[:1])]
+        names += [view.names[number] for number in self.said.candidates]
+        names += [each.label for each in self.labelled + self.unseen]
+        kept = [name for name in order if name in view.state.sizes or name == found.hint]
+        names = list(dict.fromkeys(filter(None, kept + names)))
+        if found.hint and found.hint not in names[:CANDIDATES]:
+            names.insert(max(len(kept), CANDIDATES - 1), found.hint)
+        return replace(
+            found,
+            candidates=[self._candidate(name) for name in names[:CANDIDATES]],
+            hits=self.hits,
+            model_step=view.model.revision,
+            between=None if view.settings.kind in ("protein", "nucleotide") else self._between(),
         )
-    )
-    known.pop(-1, None)
-    return Hit(role, other, compare(view, record, other), known.get(view.row(other.id)))
+
+    def _verdict(self) -> Evidence:
+        said, names = self.said, self.view.names
+        if self.found.no_call_reason:
+            self.chances = {}
+            return self.found
+        predicted = names[said.candidates[0]] if len(said.candidates) else ""
+        reason = NoCall(said.no_call).words
+        if not predicted and not reason:
+            reason = "its class is gone, and the model has yet to be trained again"
+        return replace(
+            self.found,
+            predicted=predicted,
+            probability=self.chances.get(predicted),
+            called=not reason,
+            no_call_reason=reason,
+            confidence=None if reason else said.confidence,
+            credibility=None if reason else said.credibility,
+            in_set_b=said.in_set_b,
+            second=names[said.second] if names[said.second] != predicted else "",
+        )
+
+    def _overtaking(self, found: Evidence) -> Hit | None:
+        """Return a label that the model has yet to see, if it puts the verdict out of date."""
+        real = [each for each in self.unseen if not each.by_chance and each.closeness > -np.inf]
+        if not real or self.own_id in self.view.state.evidence:
+            return None
+        newer = max(real, key=lambda each: each.closeness)
+        known = islice(filter(self._learnt, self.labelled), 1)
+        if any(each.closeness >= newer.closeness for each in known):
+            return None
+        return None if found.called and found.predicted == newer.label else newer
+
+    def _labelled_since(self) -> Iterator[str]:
+        state = self.view.state
+        for action in reversed(state.log[self.view.model.revision :]):
+            yield from (event.record for event in action.events if event.record in state.evidence)
+
+    def _learnt(self, labelled: Hit) -> bool:
+        row = self.view.row(labelled.record.id)
+        return row >= 0 and self.view.names[self.view.model.y[row]] == labelled.label
+
+    def _at(self, rows: Sequence[int] | Indices) -> list[Hit]:
+        return self._named([self.view.record_at(row).id for row in rows if row >= 0])
+
+    def _named(self, ids: Sequence[str]) -> list[Hit]:
+        view = self.view
+        return [
+            hit(view, self.found.record, view.records[other], self.distances.get(other))
+            for other in ids
+            if other != self.own_id and other not in view.state.excluded
+        ]
+
+    def _candidate(self, name: str) -> Candidate:
+        view, hinted = self.view, name == self.found.hint
+        if name not in view.state.sizes and name not in self.chances:
+            hints = getattr(view.state, "hints", {})
+            alike = [each for each in self.hits if hints.get(each.record.id) == name]
+            return Candidate(name, None, alike[:MEMBERS], hinted=hinted, unverified=True)
+        numbers = np.flatnonzero(view.names == name)
+        learnt = np.flatnonzero(np.isin(view.model.y, numbers))
+        unseen = [each for each in self.unseen if each.label == name]
+        members = _distinct(self.labelled + unseen + self._at(learnt[: MEMBERS + 1]))
+        members = [each for each in members if each.confirmed and each.label == name]
+        members = _distinct(members[:MEMBERS] + unseen[:MEMBERS])
+        members = sorted(members, key=lambda each: -each.closeness) if unseen else members
+        if not members:  # an exemplar that nobody confirmed must not stand alone
+            return Candidate(name, self.chances.get(name), [], hinted=hinted)
+        records = [view.record_at(row) for row in learnt] + [each.record for each in members]
+        lengths = [len(other.sequence) for other in records if other.id != self.own_id]
+        return Candidate(
+            name,
+            self.chances.get(name),
+            _distinct(members + self._typical(members[0]))[:MEMBERS],
+            self._exemplar(name, members[0]),
+            (min(lengths), max(lengths)),
+            hinted,
+        )
+
+    def _typical(self, member: Hit) -> list[Hit]:
+        """Return predicted members of a class, for when people have labelled too few.
+
+        They are taken from around a labelled member. The record's own neighbours would agree
+        with it whether or not the prediction is right.
+        """
+        row = self.view.row(member.record.id)
+        around = self._at(self.view.model.neighbours.indices[row]) if row >= 0 else []
+        alike = [each for each in around if each.label == member.label and each.source != "hint"]
+        return alike[:: max(1, len(alike) // MEMBERS)][::-1]
+
+    def _exemplar(self, name: str, member: Hit) -> Hit | None:
+        """Return the exemplar of the prototype that decided, or else of the nearest member's."""
+        prototypes, row = self.view.model.fit.prototypes, self.view.row(member.record.id)
+        for number in self.said.prototype, prototypes.assigned[row] if row >= 0 else -1:
+            if number >= 0 and self.view.names[prototypes.classes[number]] == name:
+                found = self._at([prototypes.exemplars[number]])
+                return next((each for each in found if each.source != "in audit"), None)
+        return None
+
+    def _between(self) -> Floats:
+        """Return the dissimilarities among the record and its hits.
+
+        The model keeps only each record's neighbours, so other pairs get their shortest path.
+        """
+        near, rows = self.view.model.neighbours, [self.view.row(h.record.id) for h in self.hits]
+        listed = near.indices[rows][:, :, None] == np.array(rows, int)
+        known = np.full((len(rows) + 1,) * 2, np.inf)
+        among = np.where(listed, near.distances[rows][:, :, None], np.inf)
+        known[1:, 1:] = among.min(axis=1, initial=np.inf)
+        known[0, 1:] = [each.dissimilarity for each in self.hits]
+        known = paths = np.minimum(known, known.T)
+        for via in range(len(known)):
+            paths = np.minimum(paths, paths[:, via, None] + paths[via])
+        return np.where(np.eye(len(known)), 0, np.where(np.isfinite(known), known, paths))
 
 
-def _candidate(view: Snapshot, row: int, number: int, member: int) -> Candidate:
-    model, record = view.model, view.record_at(row)
-    prototypes = model.fit.prototypes
-
-    own = np.flatnonzero(prototypes.classes == number)
-    assigned = prototypes.assigned[[row, member]]
-    # The record's own prototype, or else that of its nearest member, or else the first.
-    exemplar = prototypes.exemplars[next((k for k in assigned if k in own), own[0])]
-    roles = {exemplar: "Exemplar", member: "Nearest labelled"}
-    if exemplar == member:
-        roles[member] = "Exemplar, nearest labelled"
-    hits = [
-        _hit(view, record, role, view.record_at(at))
-        for at, role in roles.items()
-        if at not in (-1, row)
-    ]
-    lengths = [len(view.record_at(at).sequence) for at in np.flatnonzero(model.y == number)]
-    p_value = model.fit.p_value(row, number)
-    return Candidate(view.names[number], p_value, (min(lengths), max(lengths)), hits)
+def _distinct(hits: list[Hit]) -> list[Hit]:
+    return list({each.record.id: each for each in hits}.values())
