@@ -120,7 +120,7 @@ class Jobs:
             if job.state == "cancelled":
                 return
             del self._busy[folder, task]
-            job.state, job.words = ("failed", error) if error else ("finished", "Finished")
+            job.words, job.state = (error, "failed") if error else ("Finished", "finished")
             results = [key for key, each in self._jobs.items() if each.result is not None]
             for key in results[:-KEPT_RESULTS]:
                 if self._jobs[key] is not job:

@@ -1,8 +1,6 @@
 """Tables of records, and what can be done with the selected ones."""
 
 from collections.abc import Callable, Hashable, Sequence
-from hashlib import blake2b
-from typing import Any, NamedTuple
 
 import pandas as pd
 import streamlit as st
@@ -13,67 +11,60 @@ from ssvq.curation.export.table import status
 from ssvq.curation.overview import overview
 from ssvq.curation.snapshot import Snapshot
 from ssvq.project import Project
-from ssvq.ui import cards, frame, session, text
+from ssvq.ui import cards, session, table
 from ssvq.ui.picker import Button, Choice, class_picker
 from ssvq.ui.text import counted, tag
 
 MOST_ROWS = 10_000
-COLUMNS: dict[str, Any] = {
-    "confidence": st.column_config.NumberColumn(format="%.2f", help=text.CONFIDENCE),
-    "credibility": st.column_config.NumberColumn(format="%.2f", help=text.CREDIBILITY),
-    "suspicion": st.column_config.NumberColumn(
-        format="%.2f", help="How much the other labels disagree with this one, from 0 to 1."
-    ),
-}
-
-
-class _Held(NamedTuple):
-    version: Hashable
-    key: str
-    table: pd.DataFrame
 
 
 def blind_overview(view: Snapshot) -> pd.DataFrame:
     """Every record, without the predictions that an audit is waiting to test."""
-    table = overview(view)
-    hidden = table["id"].isin(view.blind)
-    table.loc[hidden, ["label", "predicted_label", "prediction_set"]] = ""
-    table.loc[hidden, ["confidence", "credibility", "source"]] = [None, None, "in audit"]
-    return table
+    every = overview(view)
+    hidden = every["id"].isin(view.blind)
+    every.loc[hidden, ["label", "predicted_label", "prediction_set", "no_call_reason"]] = ""
+    every.loc[hidden, ["probability", "confidence", "credibility"]] = None
+    every.loc[hidden, "source"] = "in audit"
+    return every
 
 
 def rows(view: Snapshot, ids: Sequence[str]) -> pd.DataFrame:
     at = [view.records.position[record] for record in ids]
-    table = blind_overview(view).iloc[at].drop(columns=["prediction_set", "in_set_b"])
+    found = blind_overview(view).iloc[at].drop(columns=["prediction_set", "in_set_b"])
     standing = [status(view.state, view.records.items[position]) for position in at[:MOST_ROWS]]
     if any(standing):
-        table["status"] = pd.Series(standing, index=table.index[:MOST_ROWS])
-    return table
+        found["status"] = pd.Series(standing, index=found.index[:MOST_ROWS])
+    return found
 
 
-def show(table: pd.DataFrame, **options: Any) -> Any:
-    if len(table) > MOST_ROWS:
-        st.caption(f"The first {MOST_ROWS:,} of {len(table):,} rows.")
-    shown = table.head(MOST_ROWS).rename(columns=lambda name: name.replace("_", " "))
-    return st.dataframe(shown, hide_index=True, column_config=COLUMNS, **options)
+def show(rows: pd.DataFrame, *, key: str = "", height: int = 400, width: object = None) -> None:
+    """Show a table. Its sorting is kept under `key`, or else under its columns' names."""
+    name = key or session.tab().numbered(" ".join(map(str, rows.columns)))
+    table.draw(name, rows, table.place(name), ticks=False, height=height)
 
 
 def pick(name: str, build: Callable[[], pd.DataFrame], query: Hashable = None) -> pd.DataFrame:
-    """Show a table and return its selected rows.
+    """Show a table with a tick box on each row, and return the ticked rows.
 
-    Streamlit reports row numbers, so the table is held as it is while any are selected.
+    Ticks last until `query` changes or this tab decides those records. A ticked record stays in
+    the table even if a new model would take it out.
     """
-    held, version = st.session_state.get(name), (session.version(), query)
-    selection = st.session_state.get(held.key) if held and held.version == version else None
-    if not (held and selection and selection["selection"]["rows"]):
-        table = build()
-        digest = blake2b(repr((version, table.iloc[:MOST_ROWS, 0].tolist())).encode()).hexdigest()
-        held = st.session_state[name] = _Held(version, f"{name}-{digest[:16]}", table)
-    height = min(38 + 35 * len(held.table), 320)
-    chosen = show(held.table, key=held.key, on_select="rerun", height=height)["selection"]["rows"]
-    if chosen:
-        frame.hold_still()
-    return held.table.iloc[chosen]
+    project, at = session.project(), table.place(name)
+    state = project.snapshot().state
+    if at.query != query:
+        at.move(query=query, ticked=[], page=0)
+    undecided = at.ticked or []
+    for step in state.log[at.revision :] if undecided else ():
+        decided = {event.record for event in step.events}
+        undecided = [record for record in undecided if record not in decided]
+        if (project.folder, step.revision) in session.tab().steps:
+            at.move(ticked=[record for record in at.ticked or [] if record not in decided])
+    at.revision, rows = state.revision, build()
+    stay = undecided if "id" in rows and rows["id"].is_unique else []
+    if stay:
+        known = project.snapshot().records.position
+        stay = [record for record in stay if record in known]
+    return table.draw(name, rows, at, ticks=True, height=300, stay=stay).reset_index(drop=True)
 
 
 def decide(view: Snapshot, ids: list[str], name: str, extra: Sequence[Button] = ()) -> None:
@@ -141,4 +132,5 @@ def choose_class(
 def pick_and_decide(
     view: Snapshot, name: str, build: Callable[[], pd.DataFrame], query: Hashable = None
 ) -> None:
+    """Show a table of records, and below it what can be done with the ticked ones."""
     decide(view, pick(name, build, query)["id"].tolist(), name)

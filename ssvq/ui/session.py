@@ -3,6 +3,7 @@
 Only what may be lost on a reload is kept in `st.session_state`.
 """
 
+from collections import Counter
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -57,6 +58,12 @@ class TabState:
     """For each class picker, the last request that was dealt with, and what came of it."""
     redraw_after: Hashable = None
     """The model that the page was drawn from, if the page is to be redrawn for the next one."""
+    _drawn: Counter[str] = field(default_factory=Counter)
+
+    def numbered(self, name: str) -> str:
+        """Return a key made of `name` and how often this run of the page has asked for it."""
+        self._drawn[name] += 1
+        return f"{name} {self._drawn[name]}"
 
 
 def tab() -> TabState:
@@ -71,7 +78,7 @@ def arrive(page: str) -> None:
     mine, here = tab(), (key(), page)
     if here[0] != mine.page[0] or (here != mine.page and mine.outcome.failed):
         mine.outcome = Outcome()
-    mine.page = here
+    mine.page, mine._drawn = here, Counter()
 
 
 def key() -> str | None:

@@ -52,6 +52,7 @@ def counted(count: int, noun: str, plural: str = "") -> str:
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
 
+PROBABILITY = "Probability: the estimated chance that the best guess is right."
 CONFIDENCE = "Confidence: how firmly the second-best class is ruled out, from 0 to 1."
 CREDIBILITY = (
     "Credibility: how typical the record is of its best class, from 0 to 1. "

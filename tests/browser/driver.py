@@ -89,7 +89,8 @@ class Tab:
         menu = next(menu for menu, pages in app_menus().items() if name in pages)
         if menu:
             self.page.locator(MENUS).filter(has_text=menu, visible=True).first.click()
-        self.page.get_by_role("link", name=name, exact=True).filter(visible=True).first.click()
+        link = self.page.get_by_role("menuitem" if menu else "link", name=name, exact=True)
+        link.filter(visible=True).first.click()
         self.settle()
 
     def view(self, name):
@@ -150,17 +151,23 @@ class Tab:
         self.sees(name)
         self.settle()
 
-    def tick(self, *rows):
-        """Rows of the first table, which is a canvas."""
-        table = self.page.get_by_test_id("stDataFrame").filter(visible=True).first
-        table.locator("canvas").first.wait_for(state="attached")
+    def tick(self, *rows, within=None):
+        """Tick rows of the first table that has boxes, each by its number or by text in it."""
+        table = (within or self.page).locator(".ssvq-table:has(.ssvq-tick)").filter(visible=True)
+        lines = table.first.locator("tbody tr")
         for row in rows:
             self.settle()
-            table.hover(position={"x": 16, "y": 49 + 33 * row})
-            # The grid takes focus a frame after the press, and a busy machine has slow frames.
-            for step in self.page.mouse.down, self.page.mouse.up:
-                self.page.evaluate(TWO_FRAMES)
-                step()
+            line = lines.nth(row) if isinstance(row, int) else lines.filter(has_text=row).first
+            line.locator("input").click()
+        self.settle()
+
+    def column(self, title):
+        """The cells under this heading, in the first table that has it."""
+        heading = self.page.get_by_role("columnheader", name=re.compile(f"^{title}( [↑↓])?$"))
+        return heading.first.evaluate(
+            """th => [...th.closest("table").tBodies[0].rows]
+                .map(row => row.cells[th.cellIndex].textContent)"""
+        )
 
     def download(self, name):
         with self.page.expect_download() as waiting:
