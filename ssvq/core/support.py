@@ -13,6 +13,10 @@ class NoCall(IntEnum):
     NO_LABELS = 1
     UNSURE = 2
     UNRELATED = 3
+    BELOW_THRESHOLD = 4
+    REPEATS = 5
+    PARTIAL = 6
+    WEAK = 7
 
     @property
     def words(self) -> str:
@@ -25,6 +29,10 @@ _WORDS = {
     NoCall.NO_LABELS: "nothing is labelled yet",
     NoCall.UNSURE: "too unsure for the project's error rate",
     NoCall.UNRELATED: "resembles no labelled class",
+    NoCall.BELOW_THRESHOLD: "scores below the threshold set for its class",
+    NoCall.REPEATS: "matches the class only in low complexity, repeats or coiled coils",
+    NoCall.PARTIAL: "matches only a tag, a short stretch or a domain that the class does not share",
+    NoCall.WEAK: "matches far more weakly than the class's members match each other",
 }
 
 

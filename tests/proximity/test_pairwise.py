@@ -1,4 +1,4 @@
-"""Pair alignments must rescore to the kernel's score, from either traceback library."""
+"""Pair alignments must rescore to the kernel's score, whatever traces them."""
 
 import math
 import tracemalloc
@@ -10,20 +10,24 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ssvq.core import InputError, Record, Records, Scoring
-from ssvq.proximity import align, full_matrix, hit_statistics, profile
+from ssvq.proximity import align, full_matrix, profile
 from ssvq.proximity.alignment import libraries, long_traceback, traceback
+from ssvq.proximity.alignment.encoding import encode
+from ssvq.proximity.alignment.traceback import hit_figures
 
 BLOSUM62 = substitution_matrices.load("BLOSUM62")
 
 
-@pytest.fixture(params=["parasail", "biopython", "numba", "numpy"], scope="class")
+@pytest.fixture(params=["table", "parasail", "biopython", "numba", "numpy"], scope="class")
 def library(request):
-    """The first two keep the whole table; the others retrace, as they do for long pairs."""
-    if request.param in ("numba", "parasail"):
-        pytest.importorskip(request.param)
+    """The first three keep the whole table; the others retrace, as they do for long pairs."""
+    if needed := {"table": "numba", "numba": "numba", "parasail": "parasail"}.get(request.param):
+        pytest.importorskip(needed)
+    no_kernel = (traceback, "_kernel", lambda: None)
     changes = {
-        "parasail": [],
-        "biopython": [(libraries, "load_parasail", lambda: None)],
+        "table": [],
+        "parasail": [no_kernel],
+        "biopython": [no_kernel, (libraries, "load_parasail", lambda: None)],
         "numba": [(traceback, "TABLE_CELLS", 0), (long_traceback, "KEPT_ROWS", 3)],
         "numpy": [
             (traceback, "TABLE_CELLS", 0),
@@ -63,8 +67,9 @@ def check_rescores(pair, gaps):
 @given(pair_of("WCHILVX*"), st.sampled_from([(12, 1), (3, 1), (2, 2), (5, 0)]))
 def test_local_alignments_rescore(library, pair, gaps):
     found = check_rescores(pair, gaps)
-    statistics = hit_statistics([pair], "protein", Scoring("BLOSUM62", *gaps))
-    assert statistics.tolist() == [[found.identity, found.a_coverage]]
+    figures = np.ravel(hit_figures([pair], "protein", Scoring("BLOSUM62", *gaps)))
+    expected = [found.identity, found.a_coverage, found.b_coverage, found.evalue(1)]
+    assert figures == pytest.approx(expected)
 
 
 def test_a_match_over_one_domain(library):
@@ -87,6 +92,9 @@ def test_a_score_beyond_16_bits(library):
 def test_the_other_strand(library):
     found = align("AACCGTAGGA", "TCCTACGGTTCCC", "nucleotide", Scoring(both_strands=True))
     assert (found.reverse, found.bottom, found.b_span) == (True, "AACCGTAGGA", (0, 10))
+    encoded = encode(["AACCGTAGGA", "TCCTACGGTTCCC"], "nucleotide", Scoring(both_strands=True))
+    summary = traceback.summarise(encoded, np.array([[0, 1], [0, 0]]))
+    assert (summary.reverse.tolist(), summary.b_span.tolist()) == ([True, False], [[0, 10]] * 2)
 
 
 @given(pair_of("=AaBbF"))
@@ -124,6 +132,7 @@ def test_strings_past_the_cap():
     long = "A" * 10_001
     with pytest.raises(InputError, match="too long"):
         align(long, long, "string", Scoring())
-    found = hit_statistics([("MKW", "MKW"), (long, long), ("MKW", "MKW")], "string", Scoring())
-    assert np.array_equal(found, [[1, 1], [np.nan] * 2, [1, 1]], equal_nan=True)
-    assert hit_statistics([], "protein", Scoring()).shape == (0, 2)
+    found = hit_figures([("MKW", "MKW"), (long, long), ("MKW", "MKW")], "string", Scoring())
+    assert np.array_equal(found.identity, [1, np.nan, 1], equal_nan=True)
+    assert np.isnan(found.evalue_per_residue).all()
+    assert hit_figures([], "protein", Scoring()).identity.shape == (0,)

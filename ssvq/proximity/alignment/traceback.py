@@ -1,24 +1,29 @@
-"""The pair alignments that curators read."""
+"""Alignments of pairs: in full for curators to read, and in summary for many pairs."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import NamedTuple
+from functools import cache
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ssvq.core import Indices, InputError, Kind, Scoring
+from ssvq.core import Indices, InputError, Kind, Mask, Progress, Scoring, no_progress
 from ssvq.proximity.alignment import libraries
 from ssvq.proximity.alignment.encoding import Encoded, encode
+from ssvq.proximity.alignment.engines import score_pairs
 from ssvq.proximity.alignment.long_traceback import retrace
 from ssvq.proximity.alignment.scoring import EDIT_COSTS, EditCosts, reverse_complement
 from ssvq.proximity.alignment.significance import karlin_altschul
 from ssvq.proximity.workers.pool import Compute, map_tiles
 
 TABLE_CELLS = 25_000_000
-"""The libraries keep the whole table, at up to 4 bytes a cell. Larger ones are retraced."""
+"""Up to this size the whole table is kept, at up to 4 bytes a cell. Larger pairs are retraced."""
 MAX_EDIT_CELLS = 100_000_000
-PAIRS_A_TASK = 256
+PAIRS_A_TASK = 1024
+ALL_CORES = Compute()
+STAGE = "Aligning the best matches"
 
 
 @dataclass(frozen=True)
@@ -43,9 +48,21 @@ class PairAlignment:
     evalue_per_residue: float | None
 
     def evalue(self, database_residues: int) -> float | None:
-        """Chance matches this good to expect for a in such a database. None for edit paths."""
+        """Return how many matches this good a would have by chance; None for edit paths."""
         chance = self.evalue_per_residue
         return None if chance is None else chance * database_residues
+
+
+class Summaries(NamedTuple):
+    """The best alignments of m pairs, without their letters."""
+
+    score: Indices
+    identical: Indices
+    columns: Indices
+    a_span: Indices
+    b_span: Indices
+    """Both (m, 2): start and stop, as in `PairAlignment`."""
+    reverse: Mask
 
 
 class _Path(NamedTuple):
@@ -55,6 +72,16 @@ class _Path(NamedTuple):
 
 
 _NOTHING = _Path(0, np.zeros((2, 0), int))
+
+
+@cache
+def _kernel() -> Callable[..., Any] | None:
+    """Load the vector traceback, which is missing on platforms that numba lacks."""
+    try:
+        from ssvq.proximity.alignment.table_traceback import trace_pairs
+    except ImportError:
+        return None
+    return trace_pairs
 
 
 def _parasail_path(encoded: Encoded, a: int, b: int) -> _Path:
@@ -89,7 +116,7 @@ def _edit_path(edit: EditCosts, a: Indices, b: Indices) -> _Path:
 
 
 def _best_path(encoded: Encoded, a: int, b: int) -> tuple[_Path, NDArray[np.integer], bool]:
-    """The path, the two codes in each of its columns (-1 for a gap), and whether b is reversed."""
+    """Return the path, each column's two codes (-1 for a gap), and whether b is reversed."""
     if encoded.scoring.both_strands:
         forward, backward = (_best_path(encoded.stranded, a, k) for k in (b, b + len(encoded)))
         return (*backward[:2], True) if backward[0].score > forward[0].score else forward
@@ -97,6 +124,9 @@ def _best_path(encoded: Encoded, a: int, b: int) -> tuple[_Path, NDArray[np.inte
         path = _edit_path(encoded.edit, encoded[a], encoded[b])
     elif encoded.lengths[a] * encoded.lengths[b] > TABLE_CELLS:
         path = _Path(*retrace(encoded, a, b))
+    elif kernel := _kernel():
+        summary, places = kernel(encoded, np.array([[a, b]]))
+        path = _Path(int(summary[0, 0]), places)
     else:
         path = (_parasail_path if libraries.load_parasail() else _biopython_path)(encoded, a, b)
     codes = np.array([encoded[a][path.places[0]], encoded[b][path.places[1]]], np.int32)
@@ -117,6 +147,7 @@ def _too_long(a: str, b: str, kind: Kind) -> bool:
 
 
 def align(a: str, b: str, kind: Kind, scoring: Scoring) -> PairAlignment:
+    """Align two sequences for display."""
     if kind == "matrix" or not a or not b:
         raise InputError("There are no sequences to align.")
     if _too_long(a, b, kind):
@@ -151,25 +182,78 @@ def align(a: str, b: str, kind: Kind, scoring: Scoring) -> PairAlignment:
     )
 
 
-def _statistics(pairs: list[tuple[str, str]], kind: Kind, scoring: Scoring) -> NDArray[np.float64]:
-    encoded = encode([text for pair in pairs for text in pair], kind, scoring)
-    found = np.full((len(pairs), 2), np.nan)
-    for k, (a, b) in enumerate(pairs):
-        if a and b and not _too_long(a, b, kind):
-            codes = _best_path(encoded, 2 * k, 2 * k + 1)[1]
-            found[k] = _identity(codes), np.count_nonzero(codes[0] >= 0) / len(a)
+def _summarise(encoded: Encoded, pairs: Indices) -> NDArray[np.int32]:
+    """Return (m, 8): the fields of `Summaries`, side by side."""
+    found, ends = np.zeros((len(pairs), 8), np.int32), encoded.lengths[pairs[:, 1]]
+    if encoded.scoring.both_strands:
+        other = pairs + np.array([0, len(encoded)])
+        forward, backward = (score_pairs(encoded.stranded, *side.T) for side in (pairs, other))
+        found[:, 7] = backward > forward
+        encoded, pairs = encoded.stranded, np.where(found[:, 7:], other, pairs)
+    kernel = None if encoded.edit else _kernel()
+    quick = (encoded.lengths[pairs].prod(axis=1) <= TABLE_CELLS) & bool(kernel)
+    if kernel and quick.any():
+        found[quick, :7] = kernel(encoded, pairs[quick])[0]
+    for k in np.flatnonzero(~quick):
+        (score, places), codes, _ = _best_path(encoded, *pairs[k].tolist())
+        same = np.count_nonzero(codes[0] == codes[1])
+        found[k, :7] = score, same, codes.shape[1], *_span(places[0]), *_span(places[1])
+    found[:, 5:7] = np.where(found[:, 7:], ends[:, None] - found[:, 6:4:-1], found[:, 5:7])
     return found
+
+
+def summarise(
+    encoded: Encoded, pairs: Indices, compute: Compute = ALL_CORES, progress: Progress = no_progress
+) -> Summaries:
+    """Align (m, 2) pairs of sequences that are not empty, as `align` would, on local threads."""
+    order, found = np.argsort(pairs[:, 0], kind="stable"), np.zeros((len(pairs), 8), np.int32)
+    parts = [order[at : at + PAIRS_A_TASK] for at in range(0, len(pairs), PAIRS_A_TASK)]
+    jobs = ((encoded, pairs[part]) for part in parts)
+    finished = map_tiles(_summarise, jobs, Compute(compute.threads))
+    for done, (number, summaries) in enumerate(finished, 1):
+        found[parts[number]] = summaries
+        progress(STAGE, done / len(parts))
+    return Summaries(*found[:, :3].T, found[:, 3:5], found[:, 5:7], found[:, 7] > 0)
+
+
+class HitFigures(NamedTuple):
+    """What `align` gives for each of m pairs (a, b); NaN where there is no alignment."""
+
+    identity: NDArray[np.float64]
+    a_coverage: NDArray[np.float64]
+    b_coverage: NDArray[np.float64]
+    evalue_per_residue: NDArray[np.float64]
+    """Times the residues in the database, this is the E-value. NaN for edit paths."""
+
+
+def hit_figures(
+    pairs: list[tuple[str, str]],
+    kind: Kind,
+    scoring: Scoring,
+    compute: Compute = ALL_CORES,
+    progress: Progress = no_progress,
+) -> HitFigures:
+    """Measure the alignments of many pairs of sequences."""
+    place = {pair: number for number, pair in enumerate(dict.fromkeys(pairs))}
+    found = np.full((len(place), 4), np.nan)
+    usable = [(a, b) for a, b in place if a and b and not _too_long(a, b, kind)]
+    if usable and kind != "matrix":
+        texts = {text: k for k, text in enumerate(dict.fromkeys(t for p in usable for t in p))}
+        encoded = encode(list(texts), kind, scoring)
+        numbers = np.array([(texts[a], texts[b]) for a, b in usable])
+        best, lengths = summarise(encoded, numbers, compute, progress), encoded.lengths[numbers]
+        chance = np.full(len(usable), np.nan)
+        if not encoded.edit:
+            lambda_, k = karlin_altschul(kind, encoded.scoring)
+            chance = k * lengths[:, 0] * np.exp(-lambda_ * best.score)
+        covered = np.hstack([np.diff(best.a_span), np.diff(best.b_span)]) / lengths
+        identity = best.identical / best.columns.clip(1)
+        found[[place[pair] for pair in usable]] = np.column_stack([identity, covered, chance])
+    return HitFigures(*found[[place[pair] for pair in pairs]].T)
 
 
 def hit_statistics(
     pairs: list[tuple[str, str]], kind: Kind, scoring: Scoring
 ) -> NDArray[np.float64]:
-    """(m, 2): the identity, and the coverage of the first, as `align` gives them; else NaN."""
-    place = {pair: number for number, pair in enumerate(dict.fromkeys(pairs))}
-    distinct, found = list(place), np.full((len(place), 2), np.nan)
-    if kind != "matrix":
-        parts = [slice(at, at + PAIRS_A_TASK) for at in range(0, len(distinct), PAIRS_A_TASK)]
-        jobs = ((distinct[part], kind, scoring) for part in parts)
-        for number, statistics in map_tiles(_statistics, jobs, Compute()):
-            found[parts[number]] = statistics
-    return found[[place[pair] for pair in pairs]]
+    """Return (m, 2): the first two of `hit_figures`."""
+    return np.column_stack(hit_figures(pairs, kind, scoring)[:2])
