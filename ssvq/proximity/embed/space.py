@@ -5,7 +5,6 @@ from dataclasses import replace
 from hashlib import blake2b
 from pathlib import Path
 from typing import NamedTuple
-from weakref import WeakValueDictionary
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -26,7 +25,6 @@ SEARCHING = "Finding neighbours by the language model"
 _GRID = 2048
 """Coordinates are multiples of 1/2048. Dot products are then exact in float32, in any order."""
 _CELLS_AT_ONCE = 8_000_000
-_IN_USE: WeakValueDictionary[tuple[Path | None, str, str], "Space"] = WeakValueDictionary()
 
 
 class Axes(NamedTuple):
@@ -86,7 +84,8 @@ class Space:
         distinct = list(set(sequences))
         keys = sequence_keys(distinct)
         order = np.argsort(keys)  # a shuffle that the order of the input cannot change
-        self._keys, self._name = keys[order], _set_name(keys)
+        self._keys = keys[order]
+        self._name = blake2b(self._keys.tobytes(), digest_size=8).hexdigest()
         if (saved := self._load("space")) is None:
             rows = embed([distinct[at] for at in order], model, self._folder, compute, progress)
             axes = Axes.of(rows[:SAMPLE])
@@ -174,11 +173,4 @@ def language_space(
     if scoring.language_model is None or not len(sequences):
         return None
     model = resolve_model("protein", scoring.language_model)
-    key = cache, model, _set_name(sequence_keys(set(sequences)))
-    if (space := _IN_USE.get(key)) is None:
-        space = _IN_USE[key] = Space(sequences, model, cache, compute, progress)
-    return space
-
-
-def _set_name(keys: np.ndarray) -> str:
-    return blake2b(np.sort(keys).tobytes(), digest_size=8).hexdigest()
+    return Space(sequences, model, cache, compute, progress)
