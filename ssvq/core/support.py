@@ -3,7 +3,7 @@
 from enum import IntEnum
 from typing import NamedTuple, Protocol
 
-from ssvq.core.proximity import Indices, Mask
+from ssvq.core.proximity import Indices, Mask, Neighbours
 
 
 class NoCall(IntEnum):
@@ -44,7 +44,8 @@ class Support(NamedTuple):
     second: Indices
     """(n,) another class that matches a different region of the record; or -1."""
     near_identical: Mask
-    """(n,) True where a labelled member of the class matches nearly exactly, over its length."""
+    """(n,) True where a labelled member of the class matches nearly exactly, over its length,
+    and no labels show that such records can differ in class."""
 
 
 class Homology(Protocol):
@@ -54,9 +55,14 @@ class Homology(Protocol):
         """Mark the records that have a real relative, labelled or not."""
         ...
 
+    def links(self, neighbours: Neighbours) -> Mask:
+        """Mark which of each record's neighbours are real relatives of it."""
+        ...
+
     def support(self, y: Indices, predicted: Indices) -> Support:
         """Judge each record's predicted class, given the labels `y` (-1 for unlabelled).
 
-        A labelled record is judged without its own label.
+        A labelled record is judged without its own label. A predicted class that is -1, or has
+        no labelled member, gives no support.
         """
         ...

@@ -1,0 +1,56 @@
+"""The constants of the homology test. `benchmarks/homology.py --vary` shows what each does.
+
+Lengths are in amino acids; `residues` converts them. Evidence is -ln(E-value), in nats.
+"""
+
+from ssvq.core import Kind
+
+NEIGHBOURS = 20
+"""Links are looked for among this many of each record's nearest."""
+EVALUE = 0.01
+"""The highest E-value of a link, over the whole project."""
+LEAST_EVIDENCE = 8.0
+"""The least evidence of a link, however small the project."""
+
+WHOLE = 0.8
+"""A match that covers this much of both sequences is over their whole length."""
+END = 15
+"""Sequences that both go on for this long beside a match differ there."""
+PLAINLY_RELATED = 0.8
+"""A whole-length match of this identity needs no further test."""
+REPETITIVE_FAMILY = 0.35
+"""A whole-length match of this identity is judged without masking."""
+AT_STAKE = 0.25
+"""A pair is aligned again if masked residues may account for this share of its score."""
+CHANCE_BIAS = 2.0
+"""The evidence that an alignment with a reversed sequence may have by chance."""
+BEYOND_BIAS = 150.0
+"""Composition alone does not give masked sequences this much evidence."""
+
+TERMINAL = 30
+"""A tag begins within this distance of a sequence's end."""
+TAG = 8
+"""The shortest tag."""
+TAG_MISMATCH = 4
+"""A tag goes on while it has this many identities for each difference."""
+
+DOMAIN = 60
+"""A match this long counts whatever else the sequences hold. A shorter one must cover..."""
+SHORT_COVER = 0.4
+"""...this much of the shorter sequence."""
+INSIDE = 0.5
+"""The share of a match, or of the class's region if that is shorter, that the two must share."""
+REGION_COVER = 0.3
+"""The share of the class's region that a record must match, unless it is a fragment."""
+LONE_COVER = 0.65
+"""The same, where no other labelled member shows which region belongs to the class."""
+WEAK = 0.15
+"""The least evidence of a link, as a share of what the class's members have with each other."""
+
+NEAR_IDENTITY, NEAR_COVER = 0.95, 0.9
+"""What counts as a near-identical match over the full length."""
+
+
+def residues(kind: Kind, length: int) -> int:
+    """Convert a length in amino acids to the letters of this kind."""
+    return length * (3 if kind == "nucleotide" else 1)

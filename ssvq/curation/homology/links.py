@@ -1,0 +1,106 @@
+"""Whether one match ties a record to a member of a class."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from ssvq.core import Floats, Indices, Kind, Mask
+from ssvq.core.support import NoCall
+from ssvq.curation.homology import limits
+from ssvq.curation.homology.matching import Matches, mutual_overhangs
+
+
+class Edges(NamedTuple):
+    """Candidate links, from records that need support to records that may give it.
+
+    They are sorted by `child`, and each child's are in the order in which to try them.
+    """
+
+    child: Indices
+    parent: Indices
+
+    def where(self, chosen: Mask | Indices) -> "Edges":
+        """Return some of the edges."""
+        return Edges(self.child[chosen], self.parent[chosen])
+
+    def ranks(self) -> Indices:
+        """Count each edge's place among those of its child."""
+        places = np.arange(len(self.child))
+        return places - np.maximum.accumulate(places * (np.diff(self.child, prepend=-1) != 0))
+
+
+@dataclass
+class Ties:
+    """How each record is tied to a labelled one."""
+
+    classes: Indices
+    """The record's label, or else the class that is predicted for it."""
+    root: Indices
+    """The labelled record that its links lead to; -1 with none."""
+    region: Indices
+    """(n, 2) the stretch of it that the class shares."""
+    shared: Mask
+    """Other labelled members bear that region out."""
+    close: Mask
+    """Every link on the way to the root is near-identical."""
+    no_call: Indices
+
+    @classmethod
+    def untied(cls, classes: Indices) -> "Ties":
+        """Start with no record tied."""
+        n = len(classes)
+        nothing = np.zeros((n, 2), np.int64), np.zeros(n, bool), np.zeros(n, bool)
+        return cls(classes, np.full(n, -1), *nothing, np.full(n, NoCall.UNRELATED))
+
+
+def flaws(matches: Matches, lengths: Indices, kind: Kind, least: float) -> Indices:
+    """Return why each match shows no homology, as a `NoCall`; `least` is the evidence needed."""
+    matched = np.diff(matches["spans"])[..., 0].min(axis=1)
+    enough = np.minimum(limits.residues(kind, limits.DOMAIN), limits.SHORT_COVER * lengths.min(1))
+    discounted = matches["evidence"] < least
+    return np.select(
+        [
+            near_identical(matches) & (matches["raw"] > 0),
+            matches["raw"] < least,
+            discounted & ~matches["tagged"],
+            discounted | (matched < enough),
+        ],
+        [NoCall.NONE, NoCall.UNRELATED, NoCall.REPEATS, NoCall.PARTIAL],
+        NoCall.NONE,
+    )
+
+
+def near_identical(matches: Matches) -> Mask:
+    """Mark the matches that are all but exact over the full length of both sequences."""
+    return (matches["identity"] >= limits.NEAR_IDENTITY) & (
+        matches["coverage"] >= limits.NEAR_COVER
+    )
+
+
+def off_region(
+    matches: Matches, lengths: Indices, kind: Kind, region: Indices, shared: Mask
+) -> Mask:
+    """Mark the matches that miss the class's `region` of the second sequence, or most of it."""
+    span, size = matches["spans"][:, 1], np.diff(region)[:, 0]
+    common = np.minimum(span[:, 1], region[:, 1]) - np.maximum(span[:, 0], region[:, 0])
+    outside = common < limits.INSIDE * np.minimum(size, np.diff(span)[:, 0])
+    # A fragment lacks the rest of the region. Any other record has something else in its place.
+    fragment = mutual_overhangs(matches, lengths).sum(axis=1) < (1 - limits.WHOLE) * lengths[:, 0]
+    excused = fragment & (shared | (kind == "nucleotide"))
+    little = common < np.where(shared, limits.REGION_COVER, limits.LONE_COVER) * size
+    return outside | (little & ~excused & (size - common > limits.residues(kind, limits.DOMAIN)))
+
+
+def too_weak(matches: Matches, lengths: Indices, usual: Floats) -> Mask:
+    """Mark matches far weaker than `usual`: (m, 2) the class's own evidence and match length."""
+    share = np.minimum(lengths.min(axis=1) / usual[:, 1].clip(1), 1)
+    return matches["raw"] < limits.WEAK * usual[:, 0] * share
+
+
+def carried_over(matches: Matches, region: Indices) -> Indices:
+    """Return the stretch of each first sequence that faces `region` of the second."""
+    own, other = matches["spans"][:, 0], matches["spans"][:, 1]
+    shares = ((region - other[:, :1]) / np.diff(other).clip(1)).clip(0, 1)
+    shares = np.where(matches["reverse"][:, None], 1 - shares[:, ::-1], shares)
+    return np.rint(own[:, :1] + shares * np.diff(own)).astype(np.int64)

@@ -1,0 +1,217 @@
+"""Following links outwards from the labelled records."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ssvq.core import Indices, Mask
+from ssvq.core.support import NoCall
+from ssvq.curation.homology import limits
+from ssvq.curation.homology.links import (
+    Edges,
+    Ties,
+    carried_over,
+    flaws,
+    near_identical,
+    off_region,
+    too_weak,
+)
+from ssvq.curation.homology.matcher import Matcher
+from ssvq.learn.support.classes import Members, medians
+
+PARTNERS = 3
+"""A labelled record is aligned with this many of its class, to find the region that they share."""
+TRIES = 6
+"""The most links that are tried for a record, besides those with its class's first members."""
+DIRECT_TRIES = 12
+
+
+class Records(NamedTuple):
+    """Records that need support: their sequences' numbers in the matcher, and their ties."""
+
+    numbers: Indices
+    ties: Ties
+
+
+class Tracing:
+    """The ties of a project's records under one set of labels and predictions.
+
+    Parameters
+    ----------
+    matcher, numbers
+        The source of alignments, and each record's number in it.
+    edges
+        The links that may be real, from both of their ends.
+    y, predicted
+        Classes; -1 for none.
+    least
+        The evidence that makes a match significant.
+    """
+
+    def __init__(
+        self,
+        matcher: Matcher,
+        numbers: Indices,
+        edges: Edges,
+        y: Indices,
+        predicted: Indices,
+        least: float,
+    ) -> None:
+        self.matcher, self.numbers, self.y, self.least = matcher, numbers, y, least
+        self.members = Members(y, predicted)
+        self.ties = ties = Ties.untied(np.where(y >= 0, y, predicted))
+        self.own = Records(numbers, ties)
+        self.edges = edges
+        classes = ties.classes[edges.child]
+        self.within = edges.where((classes == ties.classes[edges.parent]) & (classes >= 0))
+        self._learn_classes()
+        self._tried = np.zeros(len(y), int)
+        self.spread()
+
+    def lengths(self, first: Indices, second: Indices) -> Indices:
+        """Return (m, 2) the lengths of pairs of sequences, given by their numbers."""
+        return self.matcher.lengths[np.column_stack([first, second])]
+
+    def _learn_classes(self) -> None:
+        """Find the region that each labelled record shares with its class, and how strongly."""
+        ties, labelled = self.ties, np.flatnonzero(self.y >= 0)
+        ties.root[labelled], ties.close[labelled] = labelled, True
+        ties.no_call[labelled] = NoCall.NONE
+        ties.region[labelled, 1] = self.matcher.lengths[self.numbers[labelled]]
+        pairs = Edges(*self.members.pairs(labelled, self.y[labelled], PARTNERS + 1))
+        pairs = pairs.where(pairs.child != pairs.parent)
+        pairs = pairs.where(pairs.ranks() < PARTNERS)
+        # A class with one label has only its predicted members to show how alike they are.
+        classes = self.y[self.within.child]
+        lone = self.within.where((classes >= 0) & (self.members.sizes[classes] == 1))
+        lone = lone.where(lone.ranks() < PARTNERS)
+        child, parent = np.hstack([pairs, lone])
+        first, second = self.numbers[child], self.numbers[parent]
+        matches = self.matcher.between(first, second)
+        real = flaws(matches, self.lengths(first, second), self.matcher.kind, self.least) == 0
+        spans = matches["spans"][:, 0]
+        sizes, count = np.diff(spans)[:, 0], len(self.members.sizes)
+        self.usual = np.column_stack(
+            [medians(self.y[child], value * real, count) for value in (matches["raw"], sizes)]
+        )
+
+        hits = np.flatnonzero(real[: len(pairs.child)])
+        hits = hits[np.lexsort((sizes[hits], child[hits]))]
+        records, starts, counts = np.unique(child[hits], return_index=True, return_counts=True)
+        ties.region[records] = spans[hits[starts + (counts - 1) // 2]]
+        ties.shared[records] = 2 * counts >= np.bincount(pairs.child)[records]
+
+    def attach(self, records: Records, edges: Edges, *, screen: bool = False) -> None:
+        """Tie each child by the first of its edges that holds, or note why none does."""
+        ties, own, kind = self.ties, records.ties, self.matcher.kind
+        first, second = records.numbers[edges.child], self.numbers[edges.parent]
+        matches = self.matcher.between(first, second, screen=screen)
+        lengths, region = self.lengths(first, second), ties.region[edges.parent]
+        flaw, close = flaws(matches, lengths, kind, self.least), near_identical(matches)
+        reasons = np.select(
+            [
+                (flaw != NoCall.NONE) | close,
+                off_region(matches, lengths, kind, region, ties.shared[edges.parent]),
+                too_weak(matches, lengths, self.usual[ties.classes[edges.parent]]),
+            ],
+            [flaw, NoCall.PARTIAL, NoCall.WEAK],
+            NoCall.NONE,
+        )
+        # The reasons are numbered so that the link that came nearest to holding gives its own.
+        np.maximum.at(own.no_call, edges.child, reasons)
+        good = np.flatnonzero(reasons == NoCall.NONE)
+        good = good[edges.where(good).ranks() == 0]
+        child, parent = edges.where(good)
+        own.region[child] = carried_over(matches[good], region[good])
+        own.root[child], own.shared[child] = ties.root[parent], ties.shared[parent]
+        own.close[child], own.no_call[child] = ties.close[parent] & close[good], NoCall.NONE
+
+    def try_in_turn(self, records: Records, edges: Edges, most: int, *, screen: bool = False) -> None:
+        """Try up to `most` edges of each child, aligning the later ones only if need be."""
+        ranks, start = edges.ranks(), 0
+        while start < most:
+            stop = min(2 * start + 1, most)
+            now = (ranks >= start) & (ranks < stop) & (records.ties.root[edges.child] < 0)
+            self.attach(records, edges.where(now), screen=screen)
+            start = stop
+
+    def try_labelled(self, records: Records, rows: Indices, *, own_rows: bool = False) -> None:
+        """Try records against labelled members of their class that are not among their nearest."""
+        edges = Edges(*self.members.pairs(rows, records.ties.classes[rows], DIRECT_TRIES))
+        if own_rows:
+            edges = edges.where(edges.child != edges.parent)
+        self.try_in_turn(records, edges, DIRECT_TRIES, screen=True)
+
+    def spread(self) -> None:
+        """Tie every record that a chain of links within its class leads to."""
+        root, waiting = self.ties.root, self.within
+        while len((waiting := waiting.where(self._open(waiting.child))).child):
+            ready = np.flatnonzero(root[waiting.parent] >= 0)
+            if not len(ready):
+                return
+            ready = ready[waiting.where(ready).ranks() <= self._tried[waiting.child[ready]]]
+            self.attach(self.own, waiting.where(ready))
+            np.add.at(self._tried, waiting.child[ready], 1)
+            waiting = Edges(*(np.delete(side, ready) for side in waiting))
+
+    def _open(self, rows: Indices) -> Mask:
+        return (self.ties.root[rows] < 0) & (self._tried[rows] < 2 * TRIES)
+
+    def reach_crowds(self, crowded: Mask) -> None:
+        """Tie clusters whose records have so many relatives that no member is among the nearest.
+
+        One record of each cluster is aligned with labelled members, and the rest follow it.
+        """
+        waiting = crowded & (self.ties.root < 0) & (self.ties.classes >= 0)
+        leads, (child, parent) = waiting.copy(), self.within
+        leads[child[waiting[parent] & (parent < child)]] = False
+        self.try_labelled(self.own, np.flatnonzero(leads))
+        self.spread()
+
+    def held_out(self, predicted: Indices, crowded: Mask) -> Ties:
+        """Tie each labelled record to its predicted class, without the help of its own label."""
+        ties, labelled = self.ties, self.y >= 0
+        records = Records(self.numbers, Ties.untied(np.where(labelled, predicted, -1)))
+        wanted, (child, parent) = records.ties.classes, self.edges
+        usable = (ties.root[parent] >= 0) & (ties.root[parent] != child)
+        edges = self.edges.where(usable & (ties.classes[parent] == wanted[child]))
+        self.try_in_turn(records, edges, TRIES)
+        rows = np.flatnonzero(crowded & (wanted >= 0) & (records.ties.root < 0))
+        self.try_labelled(records, rows, own_rows=True)
+
+        # The records that lean on a label may themselves be linked to those of another.
+        lacking = np.append(labelled & (wanted == self.y) & (records.ties.root < 0), False)
+        near, far = (ties.root[side] for side in self.within)
+        borders = self.within.where(lacking[near] & (far >= 0) & (near != far))
+        order = np.lexsort((borders.ranks(), ties.root[borders.child]))
+        order = order[Edges(ties.root[borders.child[order]], order).ranks() < TRIES]
+        across = Records(self.numbers, Ties.untied(ties.classes))
+        self.try_in_turn(across, borders.where(np.sort(order)), TRIES)
+        records.ties.no_call[ties.root[across.ties.root >= 0]] = NoCall.NONE
+        return records.ties
+
+    def twins(self, records: Records, edges: Edges) -> Mask:
+        """Mark the records that a labelled member of their class matches nearly exactly.
+
+        Classes that the labels show to have such twins in another class are left out.
+        """
+        ties, own = self.ties, records.ties
+        edges = edges.where(self.y[edges.parent] >= 0)
+        edges = edges.where(self.y[edges.parent] == own.classes[edges.child])
+        edges, chained = edges.where(edges.ranks() == 0), np.flatnonzero(own.close)
+        child, member = np.hstack([edges, (chained, own.root[chained])])
+        found = np.zeros(len(own.root), bool)
+        found[child[self._alike(records.numbers[child], self.numbers[member])]] = True
+
+        rivals = self.edges.where(ties.close[self.edges.child] & ties.close[self.edges.parent])
+        rivals = rivals.where(ties.classes[rivals.child] != ties.classes[rivals.parent])
+        first, second = (ties.root[side] for side in rivals.where(rivals.ranks() == 0))
+        alike = self._alike(self.numbers[first], self.numbers[second])
+        contested = np.isin(own.classes, self.y[np.append(first[alike], second[alike])])
+        return found & ~contested & (own.no_call == NoCall.NONE)
+
+    def _alike(self, first: Indices, second: Indices) -> Mask:
+        lengths = self.lengths(first, second)
+        alike = lengths.min(axis=1) >= limits.NEAR_COVER * lengths.max(axis=1)
+        alike[alike] = near_identical(self.matcher.between(first[alike], second[alike]))
+        return alike
