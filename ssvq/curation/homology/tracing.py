@@ -126,7 +126,9 @@ class Tracing:
         own.root[child], own.shared[child] = ties.root[parent], ties.shared[parent]
         own.close[child], own.no_call[child] = ties.close[parent] & close[good], NoCall.NONE
 
-    def try_in_turn(self, records: Records, edges: Edges, most: int, *, screen: bool = False) -> None:
+    def try_in_turn(
+        self, records: Records, edges: Edges, most: int, *, screen: bool = False
+    ) -> None:
         """Try up to `most` edges of each child, aligning the later ones only if need be."""
         ranks, start = edges.ranks(), 0
         while start < most:

@@ -86,12 +86,15 @@ class DistanceHomology:
         rows, ranks = np.nonzero((indices >= 0) & (classes[indices] == classes[:, None]))
         edges, steps = np.array([rows, indices[rows, ranks]]), distances[rows, ranks]
         # Strangers may be predicted in any class, so only labels and their neighbours set the
-        # scale. A class of near-copies still allows the step that is usual in the others.
+        # scale. A class of near-copies still allows the step that is usual in the others, and
+        # a class with a loose fringe allows no more than they do, unless it is loose throughout.
         sample = np.union1d(np.flatnonzero(y >= 0), edges[1, y[rows] >= 0])
         sample = sample[self._spacing[sample] > 0]
         spacing = self._spacing[sample]
         lengths = _fences(classes[sample], spacing, len(members.sizes))
-        lengths = lengths.clip(medians(0 * sample, spacing, 1)[0])
+        lengths = lengths.clip(medians(0 * sample, spacing, 1, 0.25)[0])
+        loose = LEAST_REACH * medians(classes[sample], spacing, len(lengths))
+        lengths = np.minimum(lengths, loose.clip(_fences(0 * sample, spacing, 1)[0]))
         groups = _groups(len(y), edges[:, steps <= lengths[classes[rows]]])
         direct = self._direct_links(members, classes, groups, y, lengths)
         groups = _groups(len(y), np.hstack([edges[:, steps <= lengths[classes[rows]]], *direct]))
@@ -102,7 +105,7 @@ class DistanceHomology:
     ) -> list[Indices]:
         """Link groups that have at most one label straight to labelled members of their class.
 
-        A class whose labelled members lie far apart shows that it has such gaps, and its entry
+        A class whose labelled members are mostly unlinked shows that it has such gaps, and its entry
         in `lengths` is raised.
         """
         lacking = (np.bincount(groups, y >= 0)[groups] < 2) & (classes >= 0)
@@ -119,8 +122,8 @@ class DistanceHomology:
             if (self._near.indices < 0).any():
                 block[block > self._longest] = np.inf
             np.fill_diagonal(block, np.inf)
-            gaps = np.sort(block[: len(labelled)].min(axis=1))
-            if len(gaps) > 2 and np.isfinite(usual := gaps[(len(gaps) - 1) // 2]):
+            usual = np.sort(block[: len(labelled)].min(axis=1))[(len(labelled) - 1) // 2]
+            if np.isfinite(usual) and lacking[labelled].mean() > 0.5:
                 lengths[number] = max(lengths[number], LEAST_REACH * usual)
             row, member = np.nonzero(block[len(labelled) :] <= lengths[number])
             links.append(np.array([rows[row], labelled[member]]))
