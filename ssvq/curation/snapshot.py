@@ -1,89 +1,54 @@
 """A project at one moment: its records, its labels and the newest model."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 from typing import Literal
 
 import numpy as np
 
-from ssvq.core import Indices, InputError, Mask, Reason, Record, Records, canonical_order
-from ssvq.io import id_matcher
+from ssvq.core import Indices, InputError, Mask, Reason, Record, Records, class_key
+from ssvq.curation.catalogue import Catalogue as Catalogue
+from ssvq.curation.quality.answers import verdicts
 from ssvq.proximity import Plan, plan
+from ssvq.store.audits import AuditSample
 from ssvq.store.content import Settings
 from ssvq.store.results import Result
-from ssvq.store.rounds import AuditSample
 from ssvq.store.state import LabelState
 
 Order = Literal["gain", "credibility"]
 
 
 @dataclass(frozen=True)
-class Catalogue:
-    """The records in input order, with the look-ups that are worth keeping between snapshots."""
-
-    items: list[Record]
-
-    @cached_property
-    def position(self) -> dict[str, int]:
-        return {record.id: at for at, record in enumerate(self.items)}
-
-    def __getitem__(self, record: str) -> Record:
-        return self.items[self.position[record]]
-
-    @cached_property
-    def comparable(self) -> list[int]:
-        """Positions, in the order that learners see."""
-        return [at for at in canonical_order(self.items) if not self.items[at].set_aside]
-
-    @cached_property
-    def residues(self) -> int:
-        return sum(len(record.sequence) for record in self.items)
-
-    @cached_property
-    def columns(self) -> list[str]:
-        return list(dict.fromkeys(name for record in self.items for name in record.extra))
-
-    @cached_property
-    def _match(self) -> Callable[[str], str | None]:
-        return id_matcher(list(self.position))
-
-    def resolve(self, names: Iterable[str]) -> list[str]:
-        """The records' own IDs for IDs or unique aliases."""
-        ids = list(map(str, names))
-        found = [name if name in self.position else self._match(name) for name in ids]
-        if unknown := [name for name, own in zip(ids, found, strict=True) if own is None]:
-            shown = ", ".join(map(repr, unknown[:10])) + (" and more" if len(unknown) > 10 else "")
-            raise InputError(f"No single record has the ID {shown}. Nothing was changed.")
-        return [own for own in found if own is not None]
-
-    @cached_property
-    def _texts(self) -> list[str]:
-        return [" ".join([r.id, r.description, *r.extra.values()]).casefold() for r in self.items]
-
-    def find(self, query: str) -> list[str]:
-        """Records whose ID, description or columns hold every word; an exact ID comes first."""
-        found: Iterable[int] = range(len(self.items))
-        for word in query.casefold().split():
-            found = [at for at in found if word in self._texts[at]]
-        exact = self._match(query)
-        rest = [self.items[at].id for at in found if self.items[at].id != exact]
-        return [exact, *rest] if exact else rest
-
-
-@dataclass(frozen=True)
 class Snapshot:
-    """A *position* counts records in input order; a *row* counts those that the model saw."""
+    """A project at one moment.
+
+    A *position* counts records in input order; a *row* counts those that the model saw.
+    """
 
     settings: Settings
     records: Catalogue
     state: LabelState
-    result: Result | None
-    audit: AuditSample | None
+    audits: list[AuditSample]
+    """Every audit, oldest first."""
+    load_result: Callable[[], Result | None]
+
+    @cached_property
+    def result(self) -> Result | None:
+        """The newest model, if there is one. It is read from disk on first use."""
+        return self.load_result()
+
+    @cached_property
+    def model(self) -> Result:
+        """The newest model, which must exist."""
+        if self.result is None:
+            raise InputError("There is no model yet. Train one first.")
+        return self.result
 
     @cached_property
     def unseen(self) -> int:
-        """Decisions that the model has yet to see."""
+        """The number of decisions that the model has yet to see."""
         return self.state.decisions_since(self.result.revision if self.result else 0)
 
     @property
@@ -93,6 +58,7 @@ class Snapshot:
 
     @property
     def stale(self) -> bool:
+        """Whether training again could change the model."""
         return not self.compared or self.unseen > 0
 
     @cached_property
@@ -104,16 +70,14 @@ class Snapshot:
         return plan(Records(self.settings.kind, usable), self.settings.scoring)
 
     @cached_property
-    def model(self) -> Result:
-        if self.result is None:
-            raise InputError("There is no model yet. Train one first.")
-        return self.result
-
-    @cached_property
     def names(self) -> np.ndarray:
-        """The model's classes by today's names, then "", so that class -1 has no name."""
-        names = [self.state.follow(name, self.model.revision) for name in self.model.classes]
-        return np.array([*(name if name in self.state.sizes else "" for name in names), ""], object)
+        """The model's classes by today's names, then "", so that class -1 has no name.
+
+        Inner levels and hints' names are kept. A class that is no longer in use has no name.
+        """
+        state, since = self.state, self.model.revision
+        names = (state.follow(name, since) for name in self.model.classes)
+        return np.array([*(name if name in state.known else "" for name in names), ""], object)
 
     @cached_property
     def rows(self) -> Indices:
@@ -124,32 +88,50 @@ class Snapshot:
         return rows
 
     def row(self, record: str) -> int:
+        """Return a record's row; -1 if the model did not see it."""
         return int(self.rows[self.records.position[record]])
 
     def record_at(self, row: int | np.integer) -> Record:
+        """Return the record of a row."""
         return self.records.items[self.model.positions[row]]
 
     def find(self, query: str) -> list[str]:
-        """Records that match the query, then those given the class that it names."""
-        name = self.state.spelling(query)
-        members = [record for record, event in self.state.labels.items() if event.label == name]
-        members = [record for record in members if record not in self.blind]
-        return list(dict.fromkeys([*self.records.find(query), *members]))
+        """Return the records that match a query by ID or text, then those that do by class.
+
+        A class matches if its name holds every word. Its labelled members come first, then its
+        predicted and hinted ones. An audit's records are not found by their predictions.
+        """
+        state, words = self.state, class_key(query).split()
+        matching = {name for name in state.known if all(w in class_key(name) for w in words)}
+        exact = state.spelling(query)
+        members = [record for record, event in state.labels.items() if event.label in matching]
+        members.sort(key=lambda record: state.labels[record].label != exact)
+        guessed = [record for record, name in state.hints.items() if name in matching]
+        if self.result and matching:
+            fit, wanted = self.result.fit, np.array([name in matching for name in self.names])
+            called = self.result.positions[fit.called & wanted[fit.predicted]]
+            guessed[:0] = self.records.ids[np.sort(called)]
+        members += (r for r in guessed if r not in state.labels and r not in state.excluded)
+        by_class = (record for record in members if record not in self.blind)
+        return list(dict.fromkeys(chain(self.records.find(query), by_class)))
 
     def reason(self, record: str) -> str:
-        """Why the model would ask about a record; empty if it would not."""
+        """Say why the model would ask about a record; empty if it would not."""
         if record in self.blind:
             return "drawn at random for the audit"
-        row = self.row(record)
-        if row < 0 or record in self.state.labels or not self._queued[row]:
+        if record in self.state.labels or (row := self.row(record)) < 0 or not self._queued[row]:
             return ""
         return Reason(self.model.fit.reasons[row]).words
 
     @cached_property
     def withdrawn(self) -> list[int]:
-        """Rows whose label the model learnt and has yet to forget. It would only repeat it."""
-        learnt = np.flatnonzero(self.model.y >= 0).tolist()
-        return [row for row in learnt if self.record_at(row).id not in self.state.evidence]
+        """The rows whose label the model learnt and has yet to forget. It would only repeat it."""
+        state, model = self.state, self.model
+        if not self.unseen:
+            return []
+        learnt = np.flatnonzero(model.y >= 0)
+        ids = self.records.ids[model.positions[learnt]]
+        return learnt[[record not in state.evidence for record in ids]].tolist()
 
     @cached_property
     def _queued(self) -> Mask:
@@ -157,22 +139,36 @@ class Snapshot:
         queued[self.model.fit.queue] = True
         return queued
 
-    @cached_property
-    def blind(self) -> set[str]:
-        """Audit records that nobody has labelled. Their predictions stay out of sight."""
-        return {r for r in (self.audit.sample if self.audit else ()) if not self.state.by_person(r)}
+    @property
+    def audit(self) -> AuditSample | None:
+        """The newest audit, unless it was cancelled."""
+        return self.audits[-1] if self.audits and not self.audits[-1].cancelled else None
 
     @cached_property
     def audit_pending(self) -> list[str]:
-        """Those of them that are still to be asked, in the audit's order."""
-        sample = self.audit.sample if self.audit else {}
-        return [record for record in sample if record in self.blind and not self.put_aside(record)]
+        """The audit's records that are still to be asked, in its order."""
+        answered = self._verdicts
+        return [r for r in (self.audit.sample if self.audit else ()) if r not in answered]
+
+    @cached_property
+    def blind(self) -> set[str]:
+        """The audit's records that nobody has labelled. Their predictions stay out of sight."""
+        state = self.state
+        undecided = (r for r, right in self._verdicts.items() if right is None)
+        return {*self.audit_pending, *(r for r in undecided if self.put_aside(r))} - {
+            r for r in self._verdicts if state.by_person(r)
+        }
+
+    @cached_property
+    def _verdicts(self) -> dict[str, bool | None]:
+        return verdicts(self.state, self.audit) if self.audit else {}
 
     def put_aside(self, record: str) -> bool:
+        """Tell whether a record is parked or excluded."""
         return record in self.state.parked or record in self.state.excluded
 
     def queue(self, order: Order = "gain") -> Iterator[str]:
-        """Records to ask about, set B first and skipped ones last."""
+        """Yield the records to ask about, best question first and skipped ones last."""
         if self.result is None:
             return
         fit, state, hidden = self.result.fit, self.state, self.blind

@@ -1,6 +1,8 @@
 """Keeps a snapshot up to date by reading only what has changed, whoever changed it."""
 
 from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from sqlite3 import Connection
 from threading import Lock
@@ -8,8 +10,9 @@ from typing import Generic, TypeVar
 
 from ssvq.curation.snapshot import Catalogue, Snapshot
 from ssvq.store import content, log
-from ssvq.store.results import RESULT_FILE, load_result
-from ssvq.store.rounds import last_audit
+from ssvq.store.audits import audits
+from ssvq.store.replay import records_stamp
+from ssvq.store.results import RESULT_FILE, Result, load_result
 from ssvq.store.state import LabelState
 
 T = TypeVar("T")
@@ -22,49 +25,62 @@ class WatchedFile(Generic[T]):
         self._path, self._load = path, load
         self._latest: tuple[object, T | None] = None, None
 
-    def get(self) -> T | None:
+    def version(self) -> object:
+        """Return a value that changes whenever the file is replaced; None if there is no file."""
         try:
             stat = self._path.stat()
         except OSError:
             return None
-        version = stat.st_ino, stat.st_mtime_ns, stat.st_size
+        return stat.st_ino, stat.st_mtime_ns, stat.st_size
+
+    def get(self) -> T | None:
+        """Return the file's contents; None if it is absent or unreadable."""
+        if (version := self.version()) is None:
+            return None
         if version != self._latest[0] or self._latest[1] is None:  # a failure may be a passing one
             self._latest = version, self._load(self._path)
         return self._latest[1]
 
 
 class Watcher:
+    """Makes the snapshots of one project."""
+
     def __init__(self, cache: Path) -> None:
         self._result = WatchedFile(cache / RESULT_FILE, load_result)
-        self._last: Snapshot | None = None
+        self._last: tuple[Snapshot, object] | None = None
+        """With the version of the result's file at the time."""
         self._lock = Lock()
 
     def snapshot(self, db: Connection) -> Snapshot:
-        """Call it before the transaction writes, as what it reads is kept."""
-        # The transaction keeps writers out, so no result can be newer than the log read below.
-        settings = content.settings(db)
+        """Return the project as it stands. Call it before the transaction writes, as it is kept."""
+        settings, every_audit = content.settings(db), audits(db)
         with self._lock:
-            last = self._last
-            if last and last.settings.content_stamp == settings.content_stamp:
-                records = last.records
-            else:
-                records = Catalogue(content.records(db))
+            last, last_version = self._last or (None, None)
             # Checksums differ if the file was put back from a copy, or the cache is another's.
             state = last.state if last else LabelState()
             if state.checksum(state.revision) != log.checksum(db, state.revision):
                 state = LabelState()
-            state = state.after(log.actions(db, state.revision))
-            result, audit = self._result.get(), last_audit(db)
-            if result and not (
-                result.checksum == state.checksum(result.revision)
-                and settings.records_stamp.startswith(result.records_stamp)
-            ):
-                result = None
-            if not (
+            state = state.under(settings).after(log.actions(db, state.revision))
+            stamp = records_stamp(settings.records_stamp, state.record_steps)
+            settings, version = replace(settings, records_stamp=stamp), self._result.version()
+            if (
                 last
-                and (settings, audit) == (last.settings, last.audit)
                 and state is last.state
-                and result is last.result
+                and (settings, every_audit, version) == (last.settings, last.audits, last_version)
+                and (version is None or vars(last).get("result", True))  # or reading it failed
             ):
-                last = self._last = Snapshot(settings, records, state, result, audit)
-            return last
+                return last
+            if last and last.settings.content_stamp == settings.content_stamp:
+                records = last.records
+            else:
+                records = Catalogue(content.records(db, state.record_steps))
+            result = partial(self._fitting_result, state, stamp)
+            self._last = Snapshot(settings, records, state, every_audit, result), version
+            return self._last[0]
+
+    def _fitting_result(self, state: LabelState, stamp: str) -> Result | None:
+        """Return the saved result if it was learnt from this log and these records."""
+        result = self._result.get()
+        if result and result.checksum == state.checksum(result.revision):
+            return result if stamp.startswith(result.records_stamp) else None
+        return None

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from ssvq.store import rounds
+from ssvq.store import audits
 
 if TYPE_CHECKING:
     pass
@@ -20,5 +20,5 @@ class AuditingMethods(ProjectBase):
 
         with self._database.write() as db:
             audit = draw(self._watcher.snapshot(db), size)
-            rounds.add_audit(db, audit)
+            audits.add_audit(db, audit, {})
         return list(audit.sample)

@@ -4,6 +4,7 @@ import os
 import re
 import secrets
 from collections.abc import Callable
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,62 +13,86 @@ from platformdirs import user_data_path
 from ssvq.core import ProjectError
 from ssvq.core.files import move
 from ssvq.core.places import HOME_VARIABLE
+from ssvq.curation.decisions.wording import counted
 from ssvq.project import Project
-from ssvq.store import content
-from ssvq.store.database import FILE_NAME, Database, remove_abandoned
+from ssvq.store import content, log
+from ssvq.store.creating import remove_abandoned
+from ssvq.store.database import FILE_NAME, Database
+from ssvq.store.state import LabelState
 
 
 class Entry(NamedTuple):
+    """A project as the list shows it."""
+
     key: str
     name: str
     about: str
     changed: float
+    labels: int = 0
 
 
 class Library:
+    """The folder in which the app keeps projects."""
+
     def __init__(self, home: Path | None = None) -> None:
         default = os.environ.get(HOME_VARIABLE) or user_data_path("ssvq", appauthor=False)
         self.home = Path(home or default).expanduser().absolute()
         self.bin = self.home / ".deleted"
 
     def entries(self, *, deleted: bool = False) -> list[Entry]:
-        """Last changed first. A project that cannot be opened is listed with the cause."""
+        """List the projects, last changed first. One that cannot be opened gives the cause."""
         files = (self.bin if deleted else self.home).glob(f"*/{FILE_NAME}")
         return sorted(map(_entry, files), key=lambda entry: -entry.changed)
 
     def folder(self, key: str, *, deleted: bool = False) -> Path:
-        """Keys come from URLs, so they are looked up in the listing and never joined to a path."""
+        """Return a project's folder. Keys come from URLs, so they are never joined to a path."""
         for file in (self.bin if deleted else self.home).glob(f"*/{FILE_NAME}"):
             if file.parent.name == key:
                 return file.parent
         raise ProjectError("There is no such project here. It may have been deleted.")
 
     def make(self, name: str, create: Callable[[Path], Project]) -> str:
+        """Make a project in a new folder, and return its key."""
         remove_abandoned(self.home)
         return create(self.home / f"{slug(name)}-{secrets.token_hex(3)}").folder.name
 
     def delete(self, key: str) -> None:
-        """Only moves the project aside. Nothing in ssvq erases one."""
+        """Move a project aside. Nothing in ssvq erases one."""
         _move(self.folder(key), self.bin)
 
     def restore(self, key: str) -> None:
+        """Bring back a deleted project."""
         _move(self.folder(key, deleted=True), self.home)
 
 
 def slug(name: str) -> str:
-    """Safe in a URL, and as part of a file name on any system."""
+    """Make a name safe in a URL, and as part of a file name on any system."""
     return "-".join(re.findall("[a-z0-9]+", name.lower()))[:40] or "project"
 
 
 def _entry(file: Path) -> Entry:
     key = file.parent.name
     try:
-        with Database(file).read() as db:
-            settings, count = content.settings(db), content.count_records(db)
-        changed = file.stat().st_mtime
+        stat = file.stat()
+        return _read_entry(file, stat.st_mtime, (stat.st_ino, stat.st_mtime_ns, stat.st_size))
     except (ProjectError, OSError) as error:
         return Entry(key, key, str(error), 0)
-    return Entry(key, settings.name, f"{count:,} {settings.kind} records", changed)
+
+
+@lru_cache(maxsize=1024)
+def _read_entry(file: Path, changed: float, _version: object) -> Entry:
+    """Count a project's records and labels, once for each version of its file."""
+    database = Database(file)
+    database.open(upgrade=False)
+    with database.read() as db:
+        settings, count = content.settings(db), content.count_records(db)
+        state = LabelState().after(log.actions(db))
+    count, labels = count + state.records_gained, len(state.labels)
+    about = (
+        f"{counted(count, f'{settings.kind} record')} · {counted(labels, 'label')} in "
+        f"{counted(len(state.sizes), 'class', 'classes')}"
+    )
+    return Entry(file.parent.name, settings.name, about, changed, labels)
 
 
 def _move(folder: Path, parent: Path) -> None:

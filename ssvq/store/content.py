@@ -7,33 +7,44 @@ from dataclasses import asdict, dataclass, field, replace
 from datetime import UTC, datetime
 from secrets import token_hex
 from sqlite3 import Connection
-from typing import NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from ssvq import __version__
 from ssvq.core import GivenProximity, Kind, Record, Scoring
-from ssvq.core.arrays import read_arrays
+from ssvq.core.arrays import read_arrays, save_arrays
+from ssvq.core.receipt import Receipt
 from ssvq.store import rows
+
+if TYPE_CHECKING:
+    from ssvq.store.log import Action
 
 _PART_BYTES = 1 << 26  # SQLite holds under 1 GB in one value
 
 
 @dataclass(frozen=True)
 class Settings:
+    """A project's name, and how its records are compared and classified."""
+
     name: str
     kind: Kind
     scoring: Scoring = field(default_factory=Scoring)
     model: str = "guided"
     seed: int = 0
     error_rate: float = 0.1
+    levels: str = ""
+    """What separates the levels of a class's path; empty in a flat project."""
+    keep_case: bool = False
+    """Whether a new name that differs from a class's only in case is another class."""
     records_stamp: str = ""
-    """Grows whenever records are added, so it begins with each of its earlier values."""
+    """Names the set of records. While records are only added, it begins with its earlier values."""
     columns_stamp: str = ""
     """New whenever imported columns change."""
 
     @property
     def content_stamp(self) -> str:
+        """All that the records and their columns depend on."""
         return self.records_stamp + self.columns_stamp
 
     @property
@@ -44,7 +55,8 @@ class Settings:
     @property
     def fingerprint(self) -> str:
         """All that a result depends on, apart from the labels."""
-        return f"{self.comparison} {self.model} {self.seed} {__version__}"
+        learning = json.dumps([self.model, self.seed, self.error_rate, self.levels])
+        return f"{self.comparison} {learning} {__version__}"
 
 
 class Loading(NamedTuple):
@@ -53,36 +65,60 @@ class Loading(NamedTuple):
     time: str
     inputs: list[tuple[str, str]]
     """File names and their SHA-256."""
-    lines: list[str]
+    receipt: Receipt
+
+    @property
+    def lines(self) -> list[str]:
+        """The receipt as text."""
+        return self.receipt.lines()
 
 
 def now() -> str:
+    """Return the time in UTC, as the log writes it."""
     return datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
 
 
 def settings(db: Connection) -> Settings:
+    """Return the stored settings. A snapshot's `records_stamp` also covers later steps."""
     found = [json.loads(text) for (text,) in rows.read(db, "settings")]
     rows.require(len(found) == 1)
     return Settings(**found[0] | {"scoring": Scoring(**found[0]["scoring"])})
 
 
 def save_settings(db: Connection, new: Settings) -> None:
+    """Replace the settings."""
     number = rows.count(db, "settings") or rows.grow(db, "settings", 1)
     rows.put(db, "settings", [(number, json.dumps(asdict(new)))])
 
 
 def count_records(db: Connection) -> int:
+    """Count the records that the project was made with."""
     return rows.count(db, "records")
 
 
-def records(db: Connection) -> list[Record]:
-    return [
-        Record(name, text, letters, letters if given is None else given, json.loads(extra), aside)
-        for name, text, letters, given, extra, aside in rows.read(db, "records")
-    ]
+def records(db: Connection, steps: Sequence["Action"] = ()) -> list[Record]:
+    """Return the records that the project was made with, as these later steps have changed them."""
+    first = [_record(row) for row in rows.read(db, "records")]
+    if not steps:
+        return first
+    held, added = {record.id: record for record in first}, additions(db)
+    for step in steps:
+        for name, verb, *_ in step.events:
+            if verb == "remove":
+                held.pop(name, None)
+            elif verb == "add" or (verb == "replace" and name in held):
+                rows.require((step.revision, name) in added)
+                held[name] = added[step.revision, name]
+    return list(held.values())
+
+
+def additions(db: Connection) -> dict[tuple[int, str], Record]:
+    """Return every record that a step has brought, by step and ID, even if it was undone."""
+    return {(row[-1], row[0]): _record(row[:-1]) for row in rows.read(db, "additions")}
 
 
 def add_records(db: Connection, new: Sequence[Record]) -> None:
+    """Store the records that a project is made with."""
     if not new:
         return
     old, first = settings(db), rows.grow(db, "records", len(new))
@@ -90,15 +126,23 @@ def add_records(db: Connection, new: Sequence[Record]) -> None:
     save_settings(db, replace(old, records_stamp=old.records_stamp + token_hex(8)))
 
 
+def add_records_of_step(db: Connection, new: Sequence[Record], revision: int) -> None:
+    """Store the records that a step adds, or puts in the place of others."""
+    first = rows.grow(db, "additions", len(new))
+    rows.put(db, "additions", ((*_row(*each), revision) for each in enumerate(new, first)))
+
+
 def set_columns(db: Connection, extra: Mapping[str, Mapping[str, str]]) -> None:
+    """Replace the imported columns of the records with these IDs."""
     if not extra:
         return
-    changed = (
-        _row(number, replace(record, extra=dict(extra[record.id])))
-        for number, record in enumerate(records(db), 1)
-        if record.id in extra
-    )
-    rows.put(db, "records", changed)
+    for table in ("records", "additions"):
+        changed = [
+            (number, *row[:4], json.dumps(dict(extra[row[0]])), *row[5:])
+            for number, row in enumerate(rows.read(db, table), 1)
+            if row[0] in extra
+        ]
+        rows.put(db, table, changed)
     save_settings(db, replace(settings(db), columns_stamp=token_hex(8)))
 
 
@@ -107,29 +151,56 @@ def _row(number: int, r: Record) -> tuple[str | int | None, ...]:
     return number, r.id, r.description, r.sequence, original, json.dumps(r.extra), r.set_aside
 
 
-def given(db: Connection) -> GivenProximity | None:
+def _record(row: Sequence[Any]) -> Record:
+    name, text, letters, original, extra, aside = row
+    columns = {} if extra == "{}" else json.loads(extra)
+    return Record(name, text, letters, letters if original is None else original, columns, aside)
+
+
+def given(db: Connection, of: Sequence[Record] | None = None) -> GivenProximity | None:
+    """Return the user's own proximities, if any: among the records `of`, or else as loaded."""
     if settings(db).kind != "matrix":
         return None
     parts = db.execute("SELECT CAST(bytes AS BLOB) FROM given ORDER BY part")
     if (saved := read_arrays(io.BytesIO(b"".join(part or b"" for (part,) in parts)))) is None:
         raise rows.Damaged
-    return GivenProximity(
+    whole = GivenProximity(
         saved["form"].item(), saved["values"], saved.get("pairs"), saved["similarity"].item()
     )
+    if of is None or len(of) == count_records(db):
+        return whole
+    ids = {record.id for record in of}
+    kept = np.array([record.id in ids for record in records(db)])
+    if whole.pairs is not None:
+        within = kept[whole.pairs].all(axis=1)
+        pairs = (np.cumsum(kept) - 1)[whole.pairs[within]]
+        return replace(whole, values=whole.values[within], pairs=pairs)
+    values = whole.values[kept]
+    return replace(whole, values=values[:, kept] if whole.form == "square" else values)
 
 
 def save_given(db: Connection, proximity: GivenProximity) -> None:
+    """Store the user's own proximities."""
     buffer = io.BytesIO()
-    np.savez(buffer, **{key: value for key, value in vars(proximity).items() if value is not None})
+    save_arrays(
+        buffer, **{key: value for key, value in vars(proximity).items() if value is not None}
+    )
     data = buffer.getbuffer()
     parts = ((data[at : at + _PART_BYTES],) for at in range(0, len(data), _PART_BYTES))
     db.executemany("INSERT INTO given VALUES (NULL, ?)", parts)
 
 
 def receipts(db: Connection) -> list[Loading]:
-    found = rows.read(db, "receipts")
-    return [Loading(time, json.loads(inputs), json.loads(lines)) for time, inputs, lines in found]
+    """Return the receipt of every import, oldest first."""
+    return [
+        Loading(time, json.loads(inputs), Receipt.from_json(json.loads(saved)))
+        for time, inputs, saved in rows.read(db, "receipts")
+    ]
 
 
-def add_receipt(db: Connection, inputs: list[tuple[str, str]], lines: list[str]) -> None:
-    rows.add(db, "receipts", now(), json.dumps(inputs), json.dumps(lines))
+def add_receipt(
+    db: Connection, inputs: list[tuple[str, str]], receipt: Receipt | list[str]
+) -> None:
+    """Store the receipt of an import."""
+    saved = receipt.to_json() if isinstance(receipt, Receipt) else receipt
+    rows.add(db, "receipts", now(), json.dumps(inputs), json.dumps(saved))

@@ -1,66 +1,21 @@
-"""The SQLite file: its schema, its version and its transactions."""
+"""The SQLite file: opening it, upgrading it, and its transactions."""
 
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
-from shutil import rmtree
-from uuid import uuid4
-
-from filelock import FileLock
+from shutil import copymode
+from tempfile import TemporaryDirectory
 
 from ssvq.core import InputError, ProjectError
 from ssvq.core.files import move
-from ssvq.store import content
+from ssvq.store import content, schema
 from ssvq.store.rows import require
+from ssvq.store.schema import FORMAT
 from ssvq.store.soundness import check_contents
 
 FILE_NAME = "project.sqlite"
 WORK_LOCK = "train.lock"
-ARRIVING = ".arriving-"
-APPLICATION_ID = int.from_bytes(b"ssvq")
-FORMAT = 1
-"""A change to SCHEMA raises this, and brings a migration from every earlier format."""
-
-# No table is STRICT, as the SQLite of Red Hat 9 and its kin could not open it.
-SCHEMA = f"""
-PRAGMA application_id = {APPLICATION_ID};
-PRAGMA user_version = {FORMAT};
-CREATE TABLE sizes (name TEXT PRIMARY KEY, size INTEGER NOT NULL) WITHOUT ROWID;
-CREATE TABLE settings (number INTEGER PRIMARY KEY, json TEXT NOT NULL, checksum INTEGER NOT NULL);
-CREATE TABLE receipts (
-    number INTEGER PRIMARY KEY, time TEXT NOT NULL, inputs TEXT NOT NULL, lines TEXT NOT NULL,
-    checksum INTEGER NOT NULL
-);
-CREATE TABLE records (
-    number INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, description TEXT NOT NULL,
-    sequence TEXT NOT NULL, original TEXT, extra TEXT NOT NULL, set_aside TEXT NOT NULL,
-    checksum INTEGER NOT NULL
-);
-CREATE TABLE given (part INTEGER PRIMARY KEY, bytes BLOB NOT NULL);
-CREATE TABLE actions (
-    revision INTEGER PRIMARY KEY, verb TEXT NOT NULL, curator TEXT NOT NULL, time TEXT NOT NULL,
-    asked TEXT NOT NULL, old TEXT NOT NULL, new TEXT NOT NULL,
-    undoes INTEGER REFERENCES actions, token TEXT UNIQUE, checksum TEXT NOT NULL
-);
-CREATE TABLE events (
-    revision INTEGER NOT NULL REFERENCES actions, place INTEGER NOT NULL, record TEXT NOT NULL,
-    verb TEXT NOT NULL, label TEXT NOT NULL, source TEXT NOT NULL,
-    curator TEXT NOT NULL, time TEXT NOT NULL, note TEXT NOT NULL,
-    PRIMARY KEY (revision, place)
-) WITHOUT ROWID;
-CREATE TABLE rounds (
-    number INTEGER PRIMARY KEY, revision INTEGER NOT NULL, time TEXT NOT NULL,
-    labels INTEGER NOT NULL, classes INTEGER NOT NULL, called INTEGER NOT NULL,
-    set_b INTEGER NOT NULL, changed INTEGER NOT NULL, fingerprint TEXT NOT NULL,
-    checksum INTEGER NOT NULL
-);
-CREATE TABLE audits (
-    number INTEGER PRIMARY KEY, revision INTEGER NOT NULL, time TEXT NOT NULL,
-    population INTEGER NOT NULL, sample TEXT NOT NULL, fingerprint TEXT NOT NULL,
-    checksum INTEGER NOT NULL
-);
-"""
 
 _BUSY_SECONDS = 120
 _DAMAGED = "the file is damaged, or was changed by another program. Restore it from an archive"
@@ -81,7 +36,7 @@ class _NotOurs(sqlite3.DatabaseError):
 
 
 class Database:
-    """Connections are short-lived, so any thread or process may use one `Database`.
+    """A project's SQLite file. Connections are short-lived, so any thread may use it.
 
     The rollback journal is kept on purpose. Unlike WAL it needs no write access to read, needs
     no shared memory, and leaves one file between transactions. Nothing else in the process may
@@ -90,47 +45,72 @@ class Database:
 
     def __init__(self, path: Path) -> None:
         self.path = path.absolute()
+        self._stand_in: TemporaryDirectory[str] | None = None
+        """Holds an upgraded copy, which is read in place of an old project that stays as it is."""
+        self._why_not_upgraded = ""
 
     def create(self) -> None:
+        """Make the file, with empty tables."""
         self.path.touch(exist_ok=False)
         with self._connect() as db:
-            db.executescript(f"BEGIN; {SCHEMA} COMMIT;")
+            db.execute("BEGIN")
+            schema.create(db)
+            db.execute("COMMIT")
 
-    def check(self) -> None:
-        """Refuse, without writing, whatever this release cannot open."""
+    def open(self, *, upgrade: bool = True) -> None:
+        """Refuse what this release cannot read, and upgrade an older format.
+
+        An older project that cannot be written, or may not be upgraded, can still be read.
+        """
         with suppress(PermissionError):  # reading gives the cause
             if not self.path.is_file():
                 raise ProjectError(f"There is no project in {self.path.parent}.")
+        with self._connect() as db:
+            old = _known_format(db) < FORMAT
+        if old and not upgrade:
+            self._read_from_copy(f"{self.path} has not been upgraded.")
+        elif old:
+            try:
+                self._upgrade()
+            except ProjectError as error:
+                self._read_from_copy(str(error))
         with self.read() as db:
             content.settings(db)
 
-    def check_foreign(self) -> None:
-        """A file from elsewhere must be whole and hold our tables only: no views or triggers."""
+    def adopt(self) -> None:
+        """Check a file from an archive, and upgrade it. The archive itself is the saved copy."""
         with self._connect("the project in this archive") as db:
-            self._check_format(db)
-            _check_whole(db)
+            db.execute("BEGIN IMMEDIATE")
+            _check_tables(db)
+            schema.migrate(db)
+            check_contents(db)
+            db.execute("COMMIT")
+
+    check_foreign = adopt
 
     def copy_to(self, path: Path) -> None:
-        """The copy is checked, so that a damaged project never passes for a backup."""
+        """Write a copy and check it, so that a damaged project never passes for a backup."""
         with self._connect() as db, closing(sqlite3.connect(path)) as copy:
             db.backup(copy)
-            self._check_format(copy)
-            _check_whole(copy)
+            _check_tables(copy)
+            check_contents(copy)
 
     @contextmanager
     def read(self) -> Iterator[sqlite3.Connection]:
-        """No write can finish until the block ends."""
+        """Begin a transaction that reads. No write can finish until the block ends."""
         with self._connect() as db:
             db.execute("BEGIN")
-            self._check_format(db)
+            require(_known_format(db) == FORMAT)
             yield db
 
     @contextmanager
     def write(self) -> Iterator[sqlite3.Connection]:
-        """All or nothing, and on disk when the block ends."""
+        """Begin a transaction that writes: all or nothing, and on disk when the block ends."""
+        if self._stand_in:
+            raise ProjectError(self._why_not_upgraded)
         with self._connect() as db:
             db.execute("BEGIN IMMEDIATE")
-            self._check_format(db)
+            require(_known_format(db) == FORMAT)
             try:
                 yield db
             except UnicodeEncodeError as error:
@@ -139,22 +119,48 @@ class Database:
                 ) from error
             db.execute("COMMIT")
 
-    def _check_format(self, db: sqlite3.Connection) -> None:
-        """In every transaction, since a newer release may upgrade a project that is open here."""
-        if db.execute("PRAGMA application_id").fetchone() != (APPLICATION_ID,):
-            raise _NotOurs
-        (version,) = db.execute("PRAGMA user_version").fetchone()
-        if version > FORMAT:
-            raise ProjectError(
-                f"This project was saved by a newer ssvq (format {version}; this one reads up to "
-                f"{FORMAT}). It has not been touched. Upgrade ssvq to open it."
-            )
-        require(version == FORMAT)
+    def _upgrade(self) -> None:
+        """Save a copy beside the project, then migrate it in one transaction."""
+        with self._connect() as db:
+            db.execute("BEGIN IMMEDIATE")
+            if (old := _known_format(db)) == FORMAT:  # another process has just done it
+                return
+            saved = self.path.with_suffix(f".format-{old}.sqlite")
+            partial = saved.with_suffix(".partial")
+            try:
+                partial.unlink(missing_ok=True)
+                self._back_up(partial)
+                copymode(self.path, partial)
+                move(partial, saved)
+            except OSError as error:
+                raise ProjectError(f"Cannot upgrade {self.path}: {error.strerror}.") from error
+            finally:
+                with suppress(OSError):
+                    partial.unlink()
+            schema.migrate(db)
+            db.execute("COMMIT")
+
+    def _read_from_copy(self, why: str) -> None:
+        try:
+            scratch = TemporaryDirectory()
+        except OSError as error:
+            raise ProjectError(why) from error
+        self._back_up(Path(scratch.name, FILE_NAME))
+        self._stand_in, self._why_not_upgraded = scratch, why
+        with self._connect() as db:
+            db.execute("BEGIN")
+            schema.migrate(db)
+            db.execute("COMMIT")
+
+    def _back_up(self, path: Path) -> None:
+        with self._connect() as db, closing(sqlite3.connect(path)) as copy:
+            db.backup(copy)
 
     @contextmanager
     def _connect(self, name: str = "") -> Iterator[sqlite3.Connection]:
         # Only an empty authority lets a Windows network path through as a URI.
-        path = self.path.as_uri().removeprefix("file:")
+        file = Path(self._stand_in.name, FILE_NAME) if self._stand_in else self.path
+        path = file.as_uri().removeprefix("file:")
         uri = f"file:{path}" if path.startswith("///") else f"file://{path}"
         try:
             with closing(
@@ -176,62 +182,30 @@ class Database:
             raise ProjectError(f"Cannot use {name or self.path}: {cause}.") from error
 
 
-def _check_whole(db: sqlite3.Connection) -> None:
+def _known_format(db: sqlite3.Connection) -> int:
+    """Return the format. Every transaction asks, as a newer release may upgrade an open project."""
+    if db.execute("PRAGMA application_id").fetchone() != (schema.APPLICATION_ID,):
+        raise _NotOurs
+    if (version := schema.version(db)) > FORMAT:
+        raise ProjectError(
+            f"This project was saved by a newer ssvq (format {version}; this one reads up to "
+            f"{FORMAT}). It has not been touched. Upgrade ssvq to open it."
+        )
+    require(version >= 1)
+    return version
+
+
+def _check_tables(db: sqlite3.Connection) -> None:
+    """Check that the file is intact, and holds its format's tables and no views or triggers."""
     listing = "SELECT type, name, sql FROM sqlite_master ORDER BY name"
     with closing(sqlite3.connect(":memory:")) as ours:
-        ours.executescript(SCHEMA)
+        schema.create(ours, _known_format(db))
         require(db.execute(listing).fetchall() == ours.execute(listing).fetchall())
     require(db.execute("PRAGMA integrity_check").fetchone() == ("ok",))
-    check_contents(db)
 
 
-@contextmanager
-def arriving(folder: Path) -> Iterator[Database]:
-    """A database that becomes the folder's project only once it is complete."""
-    final, scratch = folder / FILE_NAME, folder / f"{ARRIVING}{uuid4().hex[:8]}"
+def arriving(folder: Path):  # type: ignore[no-untyped-def]
+    """Call `creating.new_database`."""
+    from ssvq.store.creating import new_database
 
-    def refuse_to_replace() -> None:
-        if final.exists():
-            raise ProjectError(f"There is already a project in {folder}. It has not been touched.")
-
-    try:
-        refuse_to_replace()
-        was_there = folder.exists()
-        folder.mkdir(parents=True, exist_ok=True)
-        try:
-            with FileLock(folder / WORK_LOCK):
-                refuse_to_replace()
-                scratch.mkdir()
-                try:
-                    yield Database(scratch / FILE_NAME)
-                    # SQLite would play a lost project's journal back into this one.
-                    (folder / f"{FILE_NAME}-journal").unlink(missing_ok=True)
-                    move(scratch / FILE_NAME, final)
-                finally:
-                    _sweep(folder)
-        finally:
-            _vacate(folder, keep=was_there)
-    except OSError as error:
-        raise ProjectError(f"Cannot make a project in {folder}: {error.strerror}.") from error
-
-
-def remove_abandoned(home: Path) -> None:
-    """Clear away the folders of projects whose making was killed."""
-    for scratch in list(home.glob(f"*/{ARRIVING}*")):
-        with suppress(OSError):  # which includes finding the lock held
-            with FileLock(scratch.parent / WORK_LOCK, blocking=False):
-                _sweep(scratch.parent)
-            _vacate(scratch.parent, keep=False)
-
-
-def _sweep(folder: Path) -> None:
-    for scratch in folder.glob(f"{ARRIVING}*"):
-        rmtree(scratch, ignore_errors=True)
-
-
-def _vacate(folder: Path, *, keep: bool) -> None:
-    with suppress(OSError):
-        if not (folder / FILE_NAME).exists():
-            (folder / WORK_LOCK).unlink(missing_ok=True)
-            if not keep:
-                folder.rmdir()
+    return new_database(folder)

@@ -1,38 +1,43 @@
-"""What must hold of a whole project. Checksums show damage, but not a file written senseless."""
+"""Checking that the tables of an imported or archived project are consistent with each other."""
 
 import re
 from sqlite3 import Connection
 from typing import get_args
 
 from ssvq.core import MODELS, GivenProximity, Kind, Record, Source, tidy
-from ssvq.store import content, log, rounds
-from ssvq.store.rows import Damaged, require
+from ssvq.store import audits, content, log, rounds
+from ssvq.store.classes import ClassFacts
+from ssvq.store.rows import Damaged, expecting_sense, require
+from ssvq.store.state import LabelState
 
 _LETTERS = re.compile(r"[A-Z*]*")
 
 
 def check_contents(db: Connection) -> None:
-    try:
-        settings, records, actions = content.settings(db), content.records(db), log.actions(db)
-        ids = {record.id for record in records}
+    """Raise `Damaged` unless every table makes sense, and agrees with the others."""
+    with expecting_sense():
+        settings, first, actions = content.settings(db), content.records(db), log.actions(db)
+        every = [*first, *content.additions(db).values()]
+        ids = {record.id for record in every}
         _check_settings(settings)
-        require(any(not record.set_aside for record in records))
-        for record in records:
+        for record in every:
             _check_record(record, settings.kind)
         if given := content.given(db):
-            _check_given(given, len(records))
+            require(len(every) == len(first))
+            _check_given(given, len(first))
         for revision, action in enumerate(actions, 1):
             require(action.revision == revision)
             _check_action(action, ids)
-        if audit := rounds.last_audit(db):
+        today = content.records(db, LabelState().after(actions).record_steps)
+        require(any(not record.set_aside for record in today))
+        for audit in audits.audits(db):
             require(0 <= audit.revision <= len(actions) and audit.sample.keys() <= ids)
-            require(_texts(*audit.sample.values()))
+            require(_texts(*audit.sample.values(), *audits.population(db, audit.number).values()))
+            require(all(isinstance(n, int) for n in (audit.population, *audit.strata.values())))
         for loading in content.receipts(db):
             require(_texts(*loading.lines) and all(_texts(a, b) for a, b in loading.inputs))
         for revision, _, *counts, _ in rounds.rounds(db):
             require(all(isinstance(count, int) for count in (revision, *counts)))
-    except (ValueError, TypeError, LookupError, AttributeError, RecursionError) as error:
-        raise Damaged from error  # a value of the wrong type or shape
 
 
 def _texts(*values: object) -> bool:
@@ -41,7 +46,9 @@ def _texts(*values: object) -> bool:
 
 def _check_settings(settings: content.Settings) -> None:
     require(_texts(settings.name, settings.content_stamp, settings.scoring.matrix or ""))
-    require(settings.kind in get_args(Kind) and settings.model in MODELS)
+    require(
+        _texts(settings.levels) and settings.kind in get_args(Kind) and settings.model in MODELS
+    )
     require(isinstance(settings.seed, int) and settings.seed >= 0 and 0 < settings.error_rate < 1)
 
 
@@ -68,7 +75,14 @@ def _check_given(given: GivenProximity, count: int) -> None:
 def _check_action(action: log.Action, ids: set[str]) -> None:
     require(_texts(*action[:6]))
     require(action.undoes is None or action.undoes in range(1, action.revision))
-    require(action.undoes or action.old or action.events)
+    require(action.undoes or action.old or action.events or action.details)
+    details = action.details
+    require(_texts(details.get("levels", ""), details.get("class", ""), *details.get("apart", ())))
+    require(_texts(*details.get("inner", ())))
+    facts = ClassFacts().changed(details.get("facts", {}))
+    require(_texts(facts.accession, facts.definition, *facts.references, *facts.cross_references))
+    require(_texts(*facts.seed))
+    require(isinstance(facts.threshold, float | None))
     verbs, sources = get_args(log.EventVerb), get_args(Source)
     for event in action.events:
         require(_texts(*event) and event.record in ids and event.verb in verbs)

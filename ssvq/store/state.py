@@ -1,205 +1,204 @@
-"""The labels at one revision: the log replayed without the actions that were undone."""
+"""The labels at one revision: the log replayed without the steps that were undone."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from copy import copy
-from dataclasses import dataclass, field
-from functools import cache, cached_property, partial
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import chain
 
-from ssvq.core import class_key
+from ssvq.core import class_key, levels, tidy
+from ssvq.store.classes import ClassFacts
+from ssvq.store.content import Settings
 from ssvq.store.log import Action, Event
+from ssvq.store.replay import Replay, undone_steps
 
-_NO_NEWS = {"skip", "dismiss"}
-_IN_BULK = {"import", "accept"}
+_IGNORED_BY_MODELS = {"skip", "dismiss"}
 
 
 @dataclass
-class LabelState:
-    """Never changed once `after` has returned it, so threads may share it."""
+class LabelState(Replay):
+    """Labels, hints, marks and classes at one revision.
 
+    It is never changed once `after` has returned it, so threads may share it.
+    """
+
+    levels: str = ""
+    """The project's separator of paths."""
+    keep_case: bool = False
     log: list[Action] = field(default_factory=list)
     undone: set[int] = field(default_factory=set)
-    labels: dict[str, Event] = field(default_factory=dict)
-    parked: dict[str, Event] = field(default_factory=dict)
-    excluded: dict[str, Event] = field(default_factory=dict)
-    skipped: dict[str, Event] = field(default_factory=dict)
-    """Longest skipped first."""
-    conflicts: dict[str, tuple[Event, ...]] = field(default_factory=dict)
-    sizes: Counter[str] = field(default_factory=Counter)
-    _spellings: dict[str, str] = field(default_factory=dict)
-    _numbers: dict[str, int] = field(default_factory=dict)
 
     @property
     def revision(self) -> int:
+        """The number of steps."""
         return len(self.log)
 
     def checksum(self, revision: int) -> str:
-        """Empty for a revision that the log does not hold."""
+        """Return the log's checksum at a revision; empty if it holds no such revision."""
         return self.log[revision - 1].checksum if 0 < revision <= self.revision else ""
+
+    def standing(self, since: int = 0) -> Iterator[Action]:
+        """Yield the steps after revision `since` that have not been undone."""
+        return (action for action in self.log[since:] if action.revision not in self.undone)
+
+    def under(self, settings: Settings) -> "LabelState":
+        """Return the same labels, with names read as these settings say."""
+        if (self.levels, self.keep_case) == (settings.levels, settings.keep_case):
+            return self
+        return replace(self, levels=settings.levels, keep_case=settings.keep_case)
+
+    def after(self, actions: Sequence[Action]) -> "LabelState":
+        """Return the state after further steps. An undo replays the log from its start."""
+        if not actions:
+            return self
+        log = [*self.log, *actions]
+        if any(action.undoes for action in actions):
+            state, actions = LabelState(levels=self.levels, keep_case=self.keep_case), log
+            state.undone = undone_steps(log)
+        else:
+            state = LabelState(**{key: copy(vars(self)[key]) for key in self.__dataclass_fields__})
+        state.log = log
+        for action in actions:
+            state.play(action, undone=action.revision in state.undone)
+        return state
 
     @cached_property
     def classes(self) -> list[str]:
+        """The classes that have a labelled record, in alphabetical order."""
         return sorted(self.sizes, key=str.casefold)
 
     @cached_property
+    def known(self) -> set[str]:
+        """Every name in use: the classes, the hints' names, and the levels above either."""
+        names = {*self.sizes, *self.hints.values()}
+        if self.levels:
+            names.update(*(levels.ancestors(name, self.levels) for name in names))
+        return names
+
+    @cached_property
     def evidence(self) -> dict[str, str]:
-        """The labels that a model may learn from."""
+        """The labels that a model may learn from: people's, on records that are not excluded."""
         return {
             record: event.label
             for record, event in self.labels.items()
             if event.source != "accepted" and record not in self.excluded
         }
 
-    def by_person(self, record: str) -> bool:
-        return record in self.labels and self.labels[record].source != "accepted"
-
-    def spelling(self, label: str) -> str | None:
-        """The class that `label` names, whatever its case and spacing."""
-        return self._spellings.get(class_key(label))
-
-    def number(self, label: str) -> int:
-        """A class's place in order of first use. It survives renaming, so colours do too."""
-        return self._numbers.get(class_key(label), 0)
-
-    def follow(self, label: str, since: int) -> str:
-        """Today's name for a class of revision `since`; empty if it was deleted."""
-        if heir := self._heirs(since).get(class_key(label)):
-            return heir
-        for action in self.log[since:]:
-            if action.revision not in self.undone and class_key(action.old) == class_key(label):
-                label = action.new if action.old else label
-        return self.spelling(label) or label
+    @cached_property
+    def hints(self) -> dict[str, str]:
+        """Each record's newest unverified name, even if it has since been labelled or excluded."""
+        return self._spelt(self.hint_events)
 
     @cached_property
-    def _heirs(self) -> Callable[[int], dict[str, str]]:
-        return cache(partial(_heirs, self.log, self.undone, self.labels))
+    def imported_hints(self) -> dict[str, str]:
+        """Each record's unverified name as imported, even if its group has since been named."""
+        return self._spelt(self.imported_hint_events)
+
+    @cached_property
+    def open_hints(self) -> dict[str, str]:
+        """The hints that a model may use: on records that nobody has labelled or excluded."""
+        return {
+            record: name
+            for record, name in self.hints.items()
+            if not self.by_person(record) and record not in self.excluded
+        }
+
+    def _spelt(self, hints: Mapping[str, Event]) -> dict[str, str]:
+        spellings, key = dict(self._spellings), self._register.key
+        given = dict.fromkeys(event.label for event in hints.values())
+        names = {name: spellings.setdefault(key(name), name) for name in given}
+        return {record: names[event.label] for record, event in hints.items()}
+
+    def spellings(self, label: str) -> list[str]:
+        """Return the names in use that differ from `label` only in case or typography."""
+        return self._by_key.get(class_key(levels.clean(label, self.levels)), [])
+
+    def spelling(self, label: str) -> str | None:
+        """Return the name in use that `label` means; None if there is none, or it is ambiguous."""
+        if (name := levels.clean(tidy(label), self.levels)) in self.known:
+            return name
+        found, cased = self.spellings(label), class_key(name, keep_case=True)
+        same_case = [other for other in found if class_key(other, keep_case=True) == cased]
+        found = same_case if same_case or self.keep_case else found
+        return found[0] if len(found) == 1 else None
+
+    @cached_property
+    def _by_key(self) -> dict[str, list[str]]:
+        names = defaultdict(list)
+        for name in sorted(self.known):
+            names[class_key(name)].append(name)
+        return dict(names)
+
+    def kept_apart(self, name: str) -> bool:
+        """Tell whether a name was declared to differ from another by its case."""
+        return name in self._register.apart
+
+    def number(self, label: str) -> int:
+        """Return a class's place in order of first use. It survives renaming, so colours do too."""
+        identity = self._register.identities.get(self._register.key(label))
+        return identity.number if identity else 0
+
+    def facts(self, label: str) -> ClassFacts:
+        """Return a class's accession, definition, references and threshold."""
+        identity = self._register.identities.get(self._register.key(label))
+        return identity.facts if identity else ClassFacts()
+
+    @cached_property
+    def thresholds(self) -> dict[str, float]:
+        """The thresholds that curators have set, by class."""
+        found = ((name, self.facts(name).threshold) for name in self.known)
+        return {name: threshold for name, threshold in found if threshold is not None}
+
+    def follow(self, label: str, since: int, until: int | None = None) -> str:
+        """Return today's name for a class of revision `since`; empty if it was deleted.
+
+        With `until`, steps after that revision are left out.
+        """
+        if heir := self._heirs(since).get(self._register.key(label)):
+            return heir
+        for action in self.class_moves:
+            if since < action.revision <= (until or self.revision):
+                label = self._register.renamed(label, action)
+        if label in self.sizes:
+            return label
+        key = self._register.key
+        return next((name for name in self.spellings(label) if key(name) == key(label)), label)
+
+    def _heirs(self, since: int) -> dict[str, str]:
+        """Find where most of each class of revision `since` is today, by its members.
+
+        This is needed only if an earlier rename or merge has since been undone or redone, which
+        the names in later steps would not show. Otherwise the result is empty.
+        """
+        if since in self._heirs_found:
+            return self._heirs_found[since]
+        votes: dict[str, Counter[str]] = defaultdict(Counter)
+        if any(action.undoes for action in self.log[since:]):
+            before = self.log[:since]
+            switched = undone_steps(before) ^ self.undone
+            if any(
+                a.moves_classes and a.verb != "delete" for a in before if a.revision in switched
+            ):
+                earlier = LabelState().after(before)
+                for record, then, today in chain(
+                    ((r, e, self.labels) for r, e in earlier.labels.items()),
+                    ((r, e, self.hint_events) for r, e in earlier.hint_events.items()),
+                ):
+                    if (now := today.get(record)) and now._replace(label=then.label) == then:
+                        votes[self._register.key(then.label)][now.label] += 1
+        heirs = {key: names.most_common(1)[0][0] for key, names in votes.items()}
+        return self._heirs_found.setdefault(since, heirs)
+
+    @cached_property
+    def _heirs_found(self) -> dict[int, dict[str, str]]:
+        return {}
 
     def decisions_since(self, revision: int) -> int:
-        """How much has happened that a model of that revision should hear of."""
+        """Count the decisions after a revision that could change a model."""
         return sum(
             max(len(action.events), 1)
             for action in self.log[revision:]
-            if action.verb not in _NO_NEWS
+            if action.verb not in _IGNORED_BY_MODELS
+            if action.verb != "describe" or "threshold" in action.details["facts"]
         )
-
-    def after(self, actions: Sequence[Action]) -> "LabelState":
-        if not actions:
-            return self
-        log = [*self.log, *actions]
-        if any(action.undoes for action in actions):
-            state, actions = LabelState(undone=_undone(log)), log
-        else:
-            state = LabelState(**{key: copy(vars(self)[key]) for key in self.__dataclass_fields__})
-        state.log = log
-        for action in actions:
-            if action.revision in state.undone:
-                continue
-            if action.old:
-                state._rename(action.old, action.new)
-            for event in action.events:
-                # An undo may have brought back a person's label, which nothing in bulk replaces.
-                if action.verb not in _IN_BULK or not state.by_person(event.record):
-                    state._apply(event)
-                elif event.source != "accepted":
-                    state._propose(event._replace(verb="propose"))
-        return state
-
-    def _apply(self, event: Event) -> None:
-        record = event.record
-        if event.verb == "propose":
-            self._propose(event)
-            return
-        if event.verb == "dismiss":
-            self.conflicts.pop(record, None)
-            return
-        self.skipped.pop(record, None)
-        match event.verb:
-            case "label":
-                self._label(event)
-                self.parked.pop(record, None)
-                waiting = self.conflicts.pop(record, ())
-                if event.source == "curator":
-                    self.excluded.pop(record, None)
-                else:
-                    for proposal in waiting:
-                        self._propose(proposal)
-            case "clear":
-                self._clear(record)
-            case "skip":
-                self.skipped[record] = event
-            case "park" | "exclude" | "restore":
-                self.parked.pop(record, None)
-                self.excluded.pop(record, None)
-                if event.verb != "restore":
-                    (self.parked if event.verb == "park" else self.excluded)[record] = event
-
-    def disputes(self, record: str, label: str) -> bool:
-        """Whether the label differs from a person's, and from those that already wait."""
-        known = list(self.conflicts.get(record, ()))
-        if self.by_person(record):
-            known.append(self.labels[record])
-        return class_key(label) not in {class_key(other.label) for other in known}
-
-    def _propose(self, event: Event) -> None:
-        if self.disputes(event.record, event.label):
-            self.conflicts[event.record] = (*self.conflicts.get(event.record, ()), event)
-
-    def _label(self, event: Event) -> None:
-        self._clear(event.record)
-        if event.label not in self.sizes:
-            name = self._spellings.setdefault(class_key(event.label), event.label)
-            event = event._replace(label=name)
-            self._numbers.setdefault(class_key(name), len(self._numbers))
-        self.labels[event.record] = event
-        self.sizes[event.label] += 1
-
-    def _clear(self, record: str) -> None:
-        if old := self.labels.pop(record, None):
-            self.sizes[old.label] -= 1
-            if not self.sizes[old.label]:
-                del self.sizes[old.label], self._spellings[class_key(old.label)]
-
-    def _rename(self, old: str, new: str) -> None:
-        name = self.spelling(old)
-        if name and new and class_key(new) not in self._numbers:
-            self._numbers[class_key(new)] = self._numbers.pop(class_key(old))
-        members = [event for event in self.labels.values() if event.label == name]
-        for event in members:
-            self._clear(event.record)
-        if not new:
-            return
-        for event in members:
-            self._label(event._replace(label=new))
-        # Waiting labels follow, or taking one would bring the old name back.
-        waiting, self.conflicts = self.conflicts, {}
-        for event in chain.from_iterable(waiting.values()):
-            follows = class_key(event.label) == class_key(old)
-            self._propose(event._replace(label=new) if follows else event)
-
-
-def _heirs(
-    log: Sequence[Action], undone: set[int], labels: dict[str, Event], since: int
-) -> dict[str, str]:
-    """Where most of each class of revision `since` is today.
-
-    Empty unless an earlier rename or merge has since been undone or redone, which no later
-    action's names would show.
-    """
-    switched = _undone(log[:since]) ^ undone
-    if not any(action.new and action.revision in switched for action in log[:since]):
-        return {}
-    votes: dict[str, Counter[str]] = defaultdict(Counter)
-    for record, then in LabelState().after(log[:since]).labels.items():
-        if (today := labels.get(record)) and today._replace(label=then.label) == then:
-            votes[class_key(then.label)][today.label] += 1
-    return {key: names.most_common(1)[0][0] for key, names in votes.items()}
-
-
-def _undone(log: Sequence[Action]) -> set[int]:
-    """Newest first, because an undo can itself be undone."""
-    undone: set[int] = set()
-    for action in reversed(log):
-        if action.undoes and action.revision not in undone:
-            undone.add(action.undoes)
-    return undone

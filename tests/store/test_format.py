@@ -5,17 +5,17 @@ import random
 import sqlite3
 import zipfile
 from contextlib import closing
-from dataclasses import replace
+from dataclasses import asdict, replace
 from pathlib import Path
 
 import numpy as np
 import pytest
 
-from ssvq import File, Project, ProjectError
+from ssvq import File, Project, ProjectError, Scoring
 from ssvq.cli import main
 from ssvq.core import GivenProximity, Record
 from ssvq.io.export import archive
-from ssvq.store import content, log, rounds, rows
+from ssvq.store import audits, content, log, rows
 from ssvq.store.database import FILE_NAME, FORMAT, Database
 from tests.fixtures import invented
 from tests.fixtures.make_projects import contents
@@ -46,7 +46,12 @@ def test_every_format_opens_and_can_be_carried_on(tmp_path, version, name, as_ar
         project = Project.from_archive(tmp_path, fixture)
     else:
         project = Project.open(unzipped(tmp_path, name, version).parent)
-    assert contents(project) == json.loads(fixture.with_suffix(".json").read_text())
+    expected = json.loads(fixture.with_suffix(".json").read_text())
+    if version == 1:
+        scoring = expected["settings"]["scoring"]
+        renamed = {"matrix": "BLOSUM80_3"} if name == "sequences" else {}
+        expected["settings"]["scoring"] = asdict(Scoring(**scoring | renamed))
+    assert contents(project) == expected
     project.set_labels({"p4": "Beta"})
     project.train()
     assert project.table().set_index("id").loc["p7", "predicted_label"] == "Beta"
@@ -180,7 +185,7 @@ def own_proximities(*fields):
         event("p0", "label", " ", "curator"),
         event("p0", "label", "Alpha", "predicted"),
         lambda db: log.append(db, log.Action("undo", undoes=rows.count(db, "actions") + 1)),
-        lambda db: rounds.add_audit(db, rounds.AuditSample(1, "", 1, {"nobody": "Alpha"}, "")),
+        lambda db: audits.add_audit(db, audits.AuditSample(1, "", 1, {"nobody": "Alpha"}, ""), {}),
         lambda db: content.add_receipt(db, [("no checksum",)], []),
     ],
 )

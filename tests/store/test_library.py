@@ -66,7 +66,7 @@ def test_a_damaged_project_is_listed_with_the_cause(library):
     make(library, "sound")
     (library.folder(make(library, "broken")) / FILE_NAME).write_bytes(b"x" * 5000)
     sound, broken = library.entries()
-    assert (sound.name, sound.about) == ("sound", "3 protein records")
+    assert (sound.name, sound.about) == ("sound", "3 protein records · 0 labels in 0 classes")
     assert "damaged" in broken.about
 
 

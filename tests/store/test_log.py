@@ -100,17 +100,29 @@ class Log(RuleBasedStateMachine):
         self.steps.append((curator or self.project.curator, *step))
         assert revision == len(self.steps)
 
+    def note_news(self, revision, *step, curator=None):
+        """Note only what was stored, after checking that the rest would have changed nothing."""
+        expected = vars(Model([*self.steps, (curator, *step)]))
+        if revision and step[0] == "label":
+            stored = {event.record for event in self.project.snapshot().state.log[-1].events}
+            step = "label", {record: name for record, name in step[1].items() if record in stored}
+        if revision:
+            self.note(revision, *step, curator=curator)
+        assert vars(self.model) == expected
+
     @rule(labels=st.dictionaries(ids, names | st.none(), min_size=1), curator=curators)
     def label(self, labels, curator):
         revision = self.project.as_curator(curator).set_labels(labels)
-        self.note(revision, "label", labels, curator=curator)
+        self.note_news(revision, "label", labels, curator=curator)
 
     @rule(labels=st.dictionaries(ids, st.sampled_from(["Red", "Green", "Blue"]), min_size=1))
     def take_in(self, labels):
-        model, gaps, proposals = self.model, {}, {}
+        model, state, gaps, proposals = self.model, self.project.snapshot().state, {}, {}
         for record, name in labels.items():
             if not model.persons(record) and model.aside.get(record) != "exclude":
                 gaps[record] = name
+            elif state.settled(record, name):
+                continue
             elif name.lower() not in {model.persons(record), *model.waiting[record]}:
                 proposals[record] = name
         self.project.import_labels(invented.table(labels))
@@ -128,7 +140,7 @@ class Log(RuleBasedStateMachine):
 
     @rule(verb=st.sampled_from(["park", "exclude", "restore", "skip", "dismiss"]), record=ids)
     def mark(self, verb, record):
-        self.note(self.project.mark(verb, [record]), "mark", verb, record)
+        self.note_news(self.project.mark(verb, [record]), "mark", verb, record)
 
     @precondition(lambda self: self.model.labels)
     @rule(new=names | st.none(), data=st.data())
@@ -146,8 +158,8 @@ class Log(RuleBasedStateMachine):
         number = max(len(self.steps) - back, 1)
         try:
             revision = self.project.undo(number)
-        except InputError:  # it would have joined two classes
-            assert self.steps[number - 1][1] == "rename"
+        except InputError:  # it would have joined two classes, or voided a later step
+            assert self.steps[number - 1][1] in ("rename", "undo")
             return
         if stands(self.steps, number):
             self.note(revision, "undo", number)

@@ -10,8 +10,9 @@ from scipy.special import betaincinv
 from ssvq.core import InputError
 from ssvq.curation.overview import overview
 from ssvq.curation.snapshot import Snapshot
+from ssvq.store.audits import AuditSample
 from ssvq.store.content import now
-from ssvq.store.rounds import AuditSample, Round
+from ssvq.store.rounds import Round
 
 LEVEL = 0.95
 RECENT_LABELS = 20
