@@ -17,15 +17,22 @@ from ssvq.proximity.embed.network import load_network
 from ssvq.proximity.workers.pool import Compute, map_tiles, runs
 
 STAGE = "Reading the proteins with the language model"
-FORMAT = 1
+FORMAT = 2
 """Raise this when embeddings change meaning."""
 TILE_RESIDUES = 2000
 SAVE_SECONDS = 10
 
 
 def pool(states: Floats) -> Floats:
-    """Summarise a protein's states, (layers, residues, width), in one vector."""
-    return np.concatenate([states.mean(axis=(0, 1)), states.max(axis=1).mean(axis=0)])
+    """Summarise a protein's states, (layers, residues, width), in one vector.
+
+    The mean says what the protein is made of, and the range keeps its rare motifs. The two
+    slowest cosine waves along the chain say what lies near either end and what in the middle.
+    """
+    residues = states.shape[1]
+    waves = np.cos(np.outer(np.arange(3), np.arange(residues) + 0.5) * np.pi / residues)
+    trends = np.einsum("kr,rw->kw", waves.astype(np.float32), states.mean(axis=0)) / residues
+    return np.concatenate([*trends, np.ptp(states, axis=1).mean(axis=0)])
 
 
 def embed_tile(model: str, sequences: Sequence[str]) -> NDArray[np.float16]:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from ssvq.core import InputError, Kind, Progress, SsvqError, no_progress
 
 CONFIG, WEIGHTS = "config.json", "model.safetensors"
+DEFAULT_MODEL = "esm2-35m"
 DOWNLOADING = "Downloading the language model"
 
 
@@ -85,6 +86,14 @@ def describe_model(name: str | None) -> str:
         f", plus the similarity of embeddings by the protein language model ESM-2 ({source}; "
         "Lin et al. 2023)"
     )
+
+
+def embedding_seconds(name: str | None, residues: int, cores: int) -> float:
+    """Estimate how long a model takes over some residues. A folder counts as the small model."""
+    if name is None:
+        return 0.0
+    known = LANGUAGE_MODELS.get(name, LANGUAGE_MODELS[DEFAULT_MODEL])
+    return residues / known.residues_a_second / cores
 
 
 def is_downloaded(name: str) -> bool:

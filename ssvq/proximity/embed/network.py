@@ -15,7 +15,7 @@ from ssvq.proximity.embed.models import WEIGHTS, Shape, read_shape
 
 LONGEST = 1022
 """ESM-2 was trained on at most this many residues at a time."""
-LAYERS_READ = 3
+LAYERS_READ = 4
 _LETTERS, _FIRST_LETTER, _START, _END = "LAGVSERTIDPKQNFYMHWCXBUZO", 4, 0, 2
 _UNMASKED = 0.88
 """Training hid 12% of the tokens, and the model scales its input to match."""

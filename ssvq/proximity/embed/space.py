@@ -16,7 +16,7 @@ from ssvq.proximity.embed.embeddings import embed, model_key
 from ssvq.proximity.embed.models import resolve_model
 from ssvq.proximity.workers.pool import Compute, map_tiles
 
-AXES = 256
+AXES = 384
 SAMPLE = 10_000
 """The axes are found from at most this many proteins."""
 PARTNERS = 25
@@ -36,6 +36,8 @@ class Axes(NamedTuple):
     """(features, axes), orthonormal."""
     scales: Floats
     """Falls as an axis's variance grows, so that a few large families do not set every angle."""
+    usual: Floats
+    """The share of its squared length that most of the set's embeddings have on the axes."""
 
     @classmethod
     def of(cls, embeddings: Floats) -> "Axes":
@@ -46,13 +48,14 @@ class Axes(NamedTuple):
         centre, spread = values.mean(axis=0), values.std(axis=0)
         spread += spread.mean() / 100 or 1
         count = min(AXES, *values.shape)
+        values = (values - centre) / spread
         with threadpool_limits(1):  # the rounding of a threaded sum depends on the threads
-            _, sizes, directions = randomized_svd(
-                (values - centre) / spread, count, n_iter=3, random_state=0
-            )
+            along, sizes, directions = randomized_svd(values, count, n_iter=2, random_state=0)
+        shares = ((along * sizes) ** 2).sum(axis=1) / (values**2).sum(axis=1).clip(1e-12)
         # Axes beyond the rank of a small or repetitive set hold only rounding errors.
         real = max(np.count_nonzero(sizes > sizes[0] / 1000), 1)
-        return cls(centre, spread, directions[:real].T, sizes[:real].clip(1e-6) ** -0.5)
+        scales = sizes[:real].clip(1e-6) ** -0.25
+        return cls(centre, spread, directions[:real].T, scales, np.quantile(shares, 0.1))
 
     def project(self, embeddings: Floats) -> Floats:
         """Return vectors of length up to 1, each from its own embedding alone."""
@@ -60,9 +63,9 @@ class Axes(NamedTuple):
         for top in range(0, len(embeddings), 1024):
             values = (embeddings[top : top + 1024].astype(float) - self.centre) / self.spread
             along = values @ self.directions
-            # What lies off the axes counts in the length. Otherwise a protein unlike any in a
-            # small project would be stretched until it resembled one.
-            off = ((values**2).sum(axis=1) - (along**2).sum(axis=1)).clip(0)
+            # What lies off the axes, beyond the usual, counts in the length. Otherwise a protein
+            # unlike any in a small project would be stretched until it resembled one.
+            off = (self.usual * (values**2).sum(axis=1) - (along**2).sum(axis=1)).clip(0)
             along *= self.scales
             length = np.sqrt((along**2).sum(axis=1) + off * self.scales[-1] ** 2).clip(1e-12)
             vectors[top : top + 1024] = np.rint(along / length[:, None] * _GRID) / _GRID
