@@ -9,11 +9,15 @@ NEIGHBOURS = 20
 """Links are looked for among this many of each record's nearest."""
 EVALUE = 0.01
 """The highest E-value of a link, over the whole project."""
+LAST_EVALUE = 0.1
+"""The same for the last link of a chain, where a chance match can mislead only one record."""
 LEAST_EVIDENCE = 8.0
 """The least evidence of a link, however small the project."""
 
 WHOLE = 0.8
 """A match that covers this much of both sequences is over their whole length."""
+WHOLE_EVIDENCE = 3.0
+"""What such a match gains, as E-values allow for a match anywhere. It matters for peptides."""
 END = 15
 """Sequences that both go on for this long beside a match differ there."""
 PLAINLY_RELATED = 0.8
@@ -42,8 +46,12 @@ INSIDE = 0.5
 """The share of a match, or of the class's region if that is shorter, that the two must share."""
 REGION_COVER = 0.3
 """The share of the class's region that a record must match, unless it is a fragment."""
-LONE_COVER = 0.65
+LONE_COVER = 0.55
 """The same, where no other labelled member shows which region belongs to the class."""
+FRAGMENT = 0.35
+"""A labelled record shorter than this share of its class's upper quartile is a fragment."""
+STRONG_IDENTITY = 0.7
+"""A match this close is not called weak for being with a fragment."""
 WEAK = 0.15
 """The least evidence of a link, as a share of what the class's members have with each other."""
 

@@ -10,6 +10,8 @@ from ssvq.core.support import NoCall
 from ssvq.curation.homology import limits
 from ssvq.curation.homology.matching import Matches, mutual_overhangs
 
+_OUTWARDS = np.array([-1, 1])
+
 
 class Edges(NamedTuple):
     """Candidate links, from records that need support to records that may give it.
@@ -39,18 +41,20 @@ class Ties:
     root: Indices
     """The labelled record that its links lead to; -1 with none."""
     region: Indices
-    """(n, 2) the stretch of it that the class shares."""
+    """(n, 2) the stretch of it that the class shares. That of a fragment runs past its ends."""
     shared: Mask
     """Other labelled members bear that region out."""
     close: Mask
     """Every link on the way to the root is near-identical."""
+    firm: Mask
+    """Its link is significant enough for others to lean on it."""
     no_call: Indices
 
     @classmethod
     def untied(cls, classes: Indices) -> "Ties":
         """Start with no record tied."""
         n = len(classes)
-        nothing = np.zeros((n, 2), np.int64), np.zeros(n, bool), np.zeros(n, bool)
+        nothing = np.zeros((n, 2), np.int64), *np.zeros((3, n), bool)
         return cls(classes, np.full(n, -1), *nothing, np.full(n, NoCall.UNRELATED))
 
 
@@ -82,25 +86,37 @@ def off_region(
     matches: Matches, lengths: Indices, kind: Kind, region: Indices, shared: Mask
 ) -> Mask:
     """Mark the matches that miss the class's `region` of the second sequence, or most of it."""
+    region, domain = region.clip(0, lengths[:, 1:]), limits.residues(kind, limits.DOMAIN)
     span, size = matches["spans"][:, 1], np.diff(region)[:, 0]
     common = np.minimum(span[:, 1], region[:, 1]) - np.maximum(span[:, 0], region[:, 0])
     outside = common < limits.INSIDE * np.minimum(size, np.diff(span)[:, 0])
     # A fragment lacks the rest of the region. Any other record has something else in its place.
     fragment = mutual_overhangs(matches, lengths).sum(axis=1) < (1 - limits.WHOLE) * lengths[:, 0]
-    excused = fragment & (shared | (kind == "nucleotide"))
-    little = common < np.where(shared, limits.REGION_COVER, limits.LONE_COVER) * size
-    return outside | (little & ~excused & (size - common > limits.residues(kind, limits.DOMAIN)))
+    excused = fragment & (shared | (kind == "nucleotide") | (lengths[:, 0] < domain))
+    # With nothing to say which part is the class's, that may be one whole partner of a fusion.
+    needed = np.select([shared, fragment], [limits.REGION_COVER, limits.WHOLE], limits.LONE_COVER)
+    little = common < needed * size
+    return outside | (little & ~excused & (size - common > domain))
 
 
 def too_weak(matches: Matches, lengths: Indices, usual: Floats) -> Mask:
     """Mark matches far weaker than `usual`: (m, 2) the class's own evidence and match length."""
-    share = np.minimum(lengths.min(axis=1) / usual[:, 1].clip(1), 1)
+    possible = np.where(matches["identity"] < limits.STRONG_IDENTITY, lengths[:, 0], lengths.min(1))
+    share = np.minimum(possible / usual[:, 1].clip(1), 1)
     return matches["raw"] < limits.WEAK * usual[:, 0] * share
 
 
-def carried_over(matches: Matches, region: Indices) -> Indices:
-    """Return the stretch of each first sequence that faces `region` of the second."""
+def carried_over(matches: Matches, lengths: Indices, kind: Kind, region: Indices) -> Indices:
+    """Return the stretch of each first sequence that faces `region` of the second.
+
+    It goes on beyond the match unless the two differ there by a domain's length, so that a
+    region does not shrink with every link.
+    """
     own, other = matches["spans"][:, 0], matches["spans"][:, 1]
     shares = ((region - other[:, :1]) / np.diff(other).clip(1)).clip(0, 1)
     shares = np.where(matches["reverse"][:, None], 1 - shares[:, ::-1], shares)
-    return np.rint(own[:, :1] + shares * np.diff(own)).astype(np.int64)
+    beyond = ((region - other) * _OUTWARDS).clip(0)
+    beyond = np.where(matches["reverse"][:, None], beyond[:, ::-1], beyond)
+    differing = np.minimum(beyond, mutual_overhangs(matches, lengths))
+    beyond *= differing < limits.residues(kind, limits.DOMAIN)
+    return np.rint(own[:, :1] + shares * np.diff(own)).astype(np.int64) + beyond * _OUTWARDS

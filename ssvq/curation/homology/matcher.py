@@ -50,7 +50,7 @@ class Matcher:
 
     def cut(self, numbers: Indices, spans: Indices) -> Indices:
         """Return the numbers of these (m, 2) stretches of sequences."""
-        parts = zip(numbers.tolist(), spans.tolist(), strict=True)
+        parts = zip(numbers.tolist(), spans.clip(0).tolist(), strict=True)
         return self.numbers(self.texts[number][start:stop] for number, (start, stop) in parts)
 
     def between(self, first: Indices, second: Indices, *, screen: bool = False) -> Matches:

@@ -52,9 +52,11 @@ def match(encoded: Encoded, pairs: Indices, compute: Compute, *, screen: bool = 
     _enter(found, todo, best, lambda_ * best.score - chance[todo])
     found["raw"], found["identity"][todo] = found["evidence"], best.identical / best.columns.clip(1)
     lengths = encoded.lengths[pairs]
-    found["coverage"] = (np.diff(found["spans"])[..., 0] / lengths).min(axis=1)
+    found["coverage"] = (np.diff(found["spans"])[..., 0] / lengths.clip(1)).min(axis=1)
     ends = mutual_overhangs(found, lengths).max(axis=1)
     whole = (found["coverage"] >= limits.WHOLE) & (ends < limits.residues(encoded.kind, limits.END))
+    for field in ("evidence", "raw"):
+        found[field][whole] += limits.WHOLE_EVIDENCE
     settled = whole & (found["identity"] >= limits.PLAINLY_RELATED)
     todo = np.flatnonzero((found["raw"] >= limits.LEAST_EVIDENCE) & ~settled)
     if not len(todo):
@@ -71,7 +73,13 @@ def match(encoded: Encoded, pairs: Indices, compute: Compute, *, screen: bool = 
     unknown = own.encoded.matrix.encode("X" if encoded.kind == "protein" else "N")
     shown = replace(own.encoded, codes=np.where(hidden, unknown, own.encoded.codes))
     best = summarise(shown, own.numbers[again], compute)
-    _enter(found, todo[again], best, lambda_ * best.score - chance[todo[again]])
+    rows, before = todo[again], found[todo[again]]
+    _enter(found, rows, best, lambda_ * best.score - chance[rows])
+    # Where what is left lies in the first alignment, it vouches for all of that.
+    old, new = before["spans"], found["spans"][rows]
+    inside = ((new[..., 0] < old[..., 1]) & (old[..., 0] < new[..., 1])).all(axis=1)
+    inside &= before["reverse"] == best.reverse
+    found["spans"][rows[inside]] = old[inside]
 
     # Composition and periodicity survive reading one sequence backwards; homology does not.
     # What that alignment scores above chance is taken off.

@@ -82,9 +82,7 @@ class SequenceHomology:
         possible = self._possible(near, self._own_evidence(sequences))
         edges = Edges(np.nonzero(possible)[0], near.indices[possible])
         ties = tracing.ties
-        usable = (ties.root[edges.parent] >= 0) & (
-            ties.classes[edges.parent] == predicted[edges.child]
-        )
+        usable = ties.firm[edges.parent] & (ties.classes[edges.parent] == predicted[edges.child])
         tracing.try_in_turn(records, edges.where(usable), TRIES)
         crowded = possible.sum(axis=1) >= limits.NEIGHBOURS
         tracing.try_labelled(records, np.flatnonzero(crowded & (records.ties.root < 0)))
@@ -104,9 +102,12 @@ class SequenceHomology:
 
         A dissimilarity is -ln(evidence / own evidence), so this needs no alignment.
         """
-        shares = np.exp(-near.distances)
+        shares, least = (
+            np.exp(-near.distances),
+            self._least - np.log(limits.LAST_EVALUE / limits.EVALUE),
+        )
         evidence = shares * np.sqrt(own[:, None] * self._own[near.indices])
-        return (near.indices >= 0) & ((evidence >= self._least) | (shares >= SURELY_RELATED))
+        return (near.indices >= 0) & ((evidence >= least) | (shares >= SURELY_RELATED))
 
     @cached_property
     def _edges(self) -> Edges:

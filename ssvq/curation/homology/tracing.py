@@ -58,14 +58,18 @@ class Tracing:
         least: float,
     ) -> None:
         self.matcher, self.numbers, self.y, self.least = matcher, numbers, y, least
-        self.members = Members(y, predicted)
+        lengths = matcher.lengths[numbers]
+        long = medians(y[y >= 0], lengths[y >= 0], y.max() + 1, 0.75)
+        self._fragments = lengths < limits.FRAGMENT * long[y]
+        self.members = Members(y, predicted, self._fragments)
         self.ties = ties = Ties.untied(np.where(y >= 0, y, predicted))
         self.own = Records(numbers, ties)
         self.edges = edges
         classes = ties.classes[edges.child]
         self.within = edges.where((classes == ties.classes[edges.parent]) & (classes >= 0))
         self._learn_classes()
-        self._tried = np.zeros(len(y), int)
+        self._tried, self._nearest = np.zeros(len(y), int), np.full(len(y), len(y))
+        self._done = np.zeros(len(self.within.child), bool)
         self.spread()
 
     def lengths(self, first: Indices, second: Indices) -> Indices:
@@ -76,14 +80,14 @@ class Tracing:
         """Find the region that each labelled record shares with its class, and how strongly."""
         ties, labelled = self.ties, np.flatnonzero(self.y >= 0)
         ties.root[labelled], ties.close[labelled] = labelled, True
-        ties.no_call[labelled] = NoCall.NONE
+        ties.no_call[labelled], ties.firm[labelled] = NoCall.NONE, True
         ties.region[labelled, 1] = self.matcher.lengths[self.numbers[labelled]]
         pairs = Edges(*self.members.pairs(labelled, self.y[labelled], PARTNERS + 1))
-        pairs = pairs.where(pairs.child != pairs.parent)
+        pairs = pairs.where((pairs.child != pairs.parent) & ~self._fragments[pairs.parent])
         pairs = pairs.where(pairs.ranks() < PARTNERS)
-        # A class with one label has only its predicted members to show how alike they are.
-        classes = self.y[self.within.child]
-        lone = self.within.where((classes >= 0) & (self.members.sizes[classes] == 1))
+        # A label with no other to compare has only its predicted neighbours to go by.
+        alone = (self.y >= 0) & (np.bincount(pairs.child, minlength=len(self.y)) == 0)
+        lone = self.within.where(alone[self.within.child])
         lone = lone.where(lone.ranks() < PARTNERS)
         child, parent = np.hstack([pairs, lone])
         first, second = self.numbers[child], self.numbers[parent]
@@ -91,15 +95,19 @@ class Tracing:
         real = flaws(matches, self.lengths(first, second), self.matcher.kind, self.least) == 0
         spans = matches["spans"][:, 0]
         sizes, count = np.diff(spans)[:, 0], len(self.members.sizes)
-        self.usual = np.column_stack(
-            [medians(self.y[child], value * real, count) for value in (matches["raw"], sizes)]
-        )
+        fair = ~self._fragments[child]
+        figures = (matches["raw"] * real)[fair], (sizes * real)[fair]
+        self.usual = np.column_stack([medians(self.y[child[fair]], of, count) for of in figures])
 
-        hits = np.flatnonzero(real[: len(pairs.child)])
+        # Unlabelled records can show that a whole sequence is typical, but not which part counts.
+        lengths = self.matcher.lengths[first]
+        hits = np.flatnonzero(real & (~alone[child] | (sizes >= limits.WHOLE * lengths)))
         hits = hits[np.lexsort((sizes[hits], child[hits]))]
         records, starts, counts = np.unique(child[hits], return_index=True, return_counts=True)
-        ties.region[records] = spans[hits[starts + (counts - 1) // 2]]
-        ties.shared[records] = 2 * counts >= np.bincount(pairs.child)[records]
+        region, whole = spans[hits[starts + (counts - 1) // 2]], ties.region[records]
+        spare = np.abs(region - whole) < limits.residues(self.matcher.kind, limits.DOMAIN)
+        ties.region[records] = np.where(spare, whole, region)
+        ties.shared[records] = 2 * counts >= np.bincount(child)[records]
 
     def attach(self, records: Records, edges: Edges, *, screen: bool = False) -> None:
         """Tie each child by the first of its edges that holds, or note why none does."""
@@ -107,7 +115,9 @@ class Tracing:
         first, second = records.numbers[edges.child], self.numbers[edges.parent]
         matches = self.matcher.between(first, second, screen=screen)
         lengths, region = self.lengths(first, second), ties.region[edges.parent]
-        flaw, close = flaws(matches, lengths, kind, self.least), near_identical(matches)
+        least = max(self.least - np.log(limits.LAST_EVALUE / limits.EVALUE), limits.LEAST_EVIDENCE)
+        flaw, close = flaws(matches, lengths, kind, least), near_identical(matches)
+        firm = flaws(matches, lengths, kind, self.least) == NoCall.NONE
         reasons = np.select(
             [
                 (flaw != NoCall.NONE) | close,
@@ -118,11 +128,13 @@ class Tracing:
             NoCall.NONE,
         )
         # The reasons are numbered so that the link that came nearest to holding gives its own.
-        np.maximum.at(own.no_call, edges.child, reasons)
+        np.maximum.at(own.no_call, edges.child, reasons * (own.root[edges.child] < 0))
         good = np.flatnonzero(reasons == NoCall.NONE)
+        good = good[np.lexsort((~firm[good], edges.child[good]))]
         good = good[edges.where(good).ranks() == 0]
         child, parent = edges.where(good)
-        own.region[child] = carried_over(matches[good], region[good])
+        own.firm[child] = firm[good]
+        own.region[child] = carried_over(matches[good], lengths[good], kind, region[good])
         own.root[child], own.shared[child] = ties.root[parent], ties.shared[parent]
         own.close[child], own.no_call[child] = ties.close[parent] & close[good], NoCall.NONE
 
@@ -146,18 +158,21 @@ class Tracing:
 
     def spread(self) -> None:
         """Tie every record that a chain of links within its class leads to."""
-        root, waiting = self.ties.root, self.within
-        while len((waiting := waiting.where(self._open(waiting.child))).child):
-            ready = np.flatnonzero(root[waiting.parent] >= 0)
+        ties, edges, ranks = self.ties, self.within, self.within.ranks()
+        waiting = np.flatnonzero(~self._done)
+        while True:
+            waiting = waiting[~ties.firm[edges.child[waiting]] & ~self._done[waiting]]
+            ready = waiting[ties.firm[edges.parent[waiting]]]
+            # A record that has failed often is only tried with nearer ones than before.
+            tried, nearest = (count[edges.child[ready]] for count in (self._tried, self._nearest))
+            worth = (tried < 2 * TRIES) | (ranks[ready] < nearest)
+            ready = ready[worth][edges.where(ready[worth]).ranks() <= tried[worth]]
             if not len(ready):
                 return
-            ready = ready[waiting.where(ready).ranks() <= self._tried[waiting.child[ready]]]
-            self.attach(self.own, waiting.where(ready))
-            np.add.at(self._tried, waiting.child[ready], 1)
-            waiting = Edges(*(np.delete(side, ready) for side in waiting))
-
-    def _open(self, rows: Indices) -> Mask:
-        return (self.ties.root[rows] < 0) & (self._tried[rows] < 2 * TRIES)
+            self.attach(self.own, edges.where(ready))
+            self._done[ready] = True
+            np.add.at(self._tried, edges.child[ready], 1)
+            np.minimum.at(self._nearest, edges.child[ready], ranks[ready])
 
     def reach_crowds(self, crowded: Mask) -> None:
         """Tie clusters whose records have so many relatives that no member is among the nearest.
@@ -175,7 +190,7 @@ class Tracing:
         ties, labelled = self.ties, self.y >= 0
         records = Records(self.numbers, Ties.untied(np.where(labelled, predicted, -1)))
         wanted, (child, parent) = records.ties.classes, self.edges
-        usable = (ties.root[parent] >= 0) & (ties.root[parent] != child)
+        usable = ties.firm[parent] & (ties.root[parent] != child)
         edges = self.edges.where(usable & (ties.classes[parent] == wanted[child]))
         self.try_in_turn(records, edges, TRIES)
         rows = np.flatnonzero(crowded & (wanted >= 0) & (records.ties.root < 0))
@@ -184,7 +199,7 @@ class Tracing:
         # The records that lean on a label may themselves be linked to those of another.
         lacking = np.append(labelled & (wanted == self.y) & (records.ties.root < 0), False)
         near, far = (ties.root[side] for side in self.within)
-        borders = self.within.where(lacking[near] & (far >= 0) & (near != far))
+        borders = self.within.where(lacking[near] & ties.firm[self.within.parent] & (near != far))
         order = np.lexsort((borders.ranks(), ties.root[borders.child]))
         order = order[Edges(ties.root[borders.child[order]], order).ranks() < TRIES]
         across = Records(self.numbers, Ties.untied(ties.classes))

@@ -2,15 +2,16 @@
 
 import numpy as np
 
-from ssvq.core import Floats, Indices
+from ssvq.core import Floats, Indices, Mask
 
 
 class Members:
-    """The labelled rows of each class, in the order of the rows."""
+    """The labelled rows of each class, in the order of the rows but with those marked `last`."""
 
-    def __init__(self, y: Indices, predicted: Indices) -> None:
+    def __init__(self, y: Indices, predicted: Indices, last: Mask | None = None) -> None:
         labelled = np.flatnonzero(y >= 0)
-        self._rows = labelled[np.argsort(y[labelled], kind="stable")]
+        order = 2 * y if last is None else 2 * y + last
+        self._rows = labelled[np.argsort(order[labelled], kind="stable")]
         self.sizes = np.bincount(y[labelled], minlength=max(y.max(), predicted.max()) + 2)
         """The last is 0, and stands for class -1 and for any class beyond."""
         self._starts = self.sizes.cumsum() - self.sizes

@@ -105,8 +105,8 @@ class DistanceHomology:
     ) -> list[Indices]:
         """Link groups that have at most one label straight to labelled members of their class.
 
-        A class whose labelled members are mostly unlinked shows that it has such gaps, and its entry
-        in `lengths` is raised.
+        A class whose labelled members are mostly unlinked shows that it has such gaps, and its
+        entry in `lengths` is raised.
         """
         lacking = (np.bincount(groups, y >= 0)[groups] < 2) & (classes >= 0)
         lacking &= members.sizes[classes] > (y >= 0)
