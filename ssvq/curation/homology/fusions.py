@@ -58,11 +58,12 @@ def second_classes(tracing: Tracing, records: Records, rows: Indices, edges: Edg
 def _with_strays(tracing: Tracing, rows: Indices) -> Ties:
     """Return the ties, with those of `rows` that have none tied to any class that they match.
 
-    A fusion draws the relatives of its second part towards the wrong prediction.
+    A fusion draws the relatives of its second part towards the wrong prediction. Since
+    these ties lead to a review and never to a label, a suggestive match is enough.
     """
     ties, edges = deepcopy(tracing.ties), tracing.edges
     edges = edges.where(np.isin(edges.child, rows) & ties.firm[edges.parent])
-    tracing.try_in_turn(Records(tracing.numbers, ties), edges, 2 * TRIES)
+    tracing.try_in_turn(Records(tracing.numbers, ties, limits.CHANCE), edges, 2 * TRIES)
     ties.classes = np.where(ties.root >= 0, tracing.y[ties.root], -1)
     return ties
 

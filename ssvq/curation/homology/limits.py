@@ -3,6 +3,8 @@
 Lengths are in amino acids; `residues` converts them. Evidence is -ln(E-value), in nats.
 """
 
+import math
+
 from ssvq.core import Kind
 
 NEIGHBOURS = 20
@@ -13,6 +15,8 @@ LAST_EVALUE = 0.1
 """The same for the last link of a chain, where a chance match can mislead only one record."""
 LEAST_EVIDENCE = 8.0
 """The least evidence of a link, however small the project."""
+CHANCE = 5.0
+"""A match with less evidence than this is not looked at."""
 
 WHOLE = 0.8
 """A match that covers this much of both sequences is over their whole length."""
@@ -57,6 +61,11 @@ WEAK = 0.15
 
 NEAR_IDENTITY, NEAR_COVER = 0.95, 0.9
 """What counts as a near-identical match over the full length."""
+
+
+def last_link(least: float) -> float:
+    """Return the evidence that a chain's last link needs, where the others need `least`."""
+    return least - math.log(LAST_EVALUE / EVALUE)
 
 
 def residues(kind: Kind, length: int) -> int:

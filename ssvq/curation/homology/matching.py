@@ -47,7 +47,7 @@ def match(encoded: Encoded, pairs: Indices, compute: Compute, *, screen: bool = 
     chance = np.log(k * encoded.lengths[pairs].prod(axis=1).clip(1))
     todo = np.arange(len(pairs))
     if screen:
-        todo = todo[lambda_ * score_pairs(encoded, *pairs.T) - chance >= limits.LEAST_EVIDENCE]
+        todo = todo[lambda_ * score_pairs(encoded, *pairs.T) - chance >= limits.CHANCE]
     best = summarise(encoded, pairs[todo], compute)
     _enter(found, todo, best, lambda_ * best.score - chance[todo])
     found["raw"], found["identity"][todo] = found["evidence"], best.identical / best.columns.clip(1)
@@ -58,7 +58,7 @@ def match(encoded: Encoded, pairs: Indices, compute: Compute, *, screen: bool = 
     for field in ("evidence", "raw"):
         found[field][whole] += limits.WHOLE_EVIDENCE
     settled = whole & (found["identity"] >= limits.PLAINLY_RELATED)
-    todo = np.flatnonzero((found["raw"] >= limits.LEAST_EVIDENCE) & ~settled)
+    todo = np.flatnonzero((found["raw"] >= limits.CHANCE) & ~settled)
     if not len(todo):
         return found
 
@@ -84,7 +84,7 @@ def match(encoded: Encoded, pairs: Indices, compute: Compute, *, screen: bool = 
     # Composition and periodicity survive reading one sequence backwards; homology does not.
     # What that alignment scores above chance is taken off.
     doubtful = np.flatnonzero(found["evidence"][todo] < limits.BEYOND_BIAS)
-    doubtful = doubtful[found["evidence"][todo[doubtful]] >= limits.LEAST_EVIDENCE]
+    doubtful = doubtful[found["evidence"][todo[doubtful]] >= limits.CHANCE]
     bias = lambda_ * _backwards(shown, own.numbers[doubtful]) - chance[todo[doubtful]]
     found["evidence"][todo[doubtful]] -= (bias - limits.CHANCE_BIAS).clip(0)
     return found

@@ -102,10 +102,7 @@ class SequenceHomology:
 
         A dissimilarity is -ln(evidence / own evidence), so this needs no alignment.
         """
-        shares, least = (
-            np.exp(-near.distances),
-            self._least - np.log(limits.LAST_EVALUE / limits.EVALUE),
-        )
+        shares, least = np.exp(-near.distances), limits.last_link(self._least)
         evidence = shares * np.sqrt(own[:, None] * self._own[near.indices])
         return (near.indices >= 0) & ((evidence >= least) | (shares >= SURELY_RELATED))
 

@@ -31,6 +31,8 @@ class Records(NamedTuple):
 
     numbers: Indices
     ties: Ties
+    floor: float = limits.LEAST_EVIDENCE
+    """The least evidence of their links, however small the project."""
 
 
 class Tracing:
@@ -115,7 +117,7 @@ class Tracing:
         first, second = records.numbers[edges.child], self.numbers[edges.parent]
         matches = self.matcher.between(first, second, screen=screen)
         lengths, region = self.lengths(first, second), ties.region[edges.parent]
-        least = max(self.least - np.log(limits.LAST_EVALUE / limits.EVALUE), limits.LEAST_EVIDENCE)
+        least = max(limits.last_link(self.least), records.floor)
         flaw, close = flaws(matches, lengths, kind, least), near_identical(matches)
         firm = flaws(matches, lengths, kind, self.least) == NoCall.NONE
         reasons = np.select(
