@@ -63,7 +63,7 @@ def _with_strays(tracing: Tracing, rows: Indices) -> Ties:
     """
     ties, edges = deepcopy(tracing.ties), tracing.edges
     edges = edges.where(np.isin(edges.child, rows) & ties.firm[edges.parent])
-    tracing.try_in_turn(Records(tracing.numbers, ties, limits.CHANCE), edges, 2 * TRIES)
+    tracing.try_in_turn(Records(tracing.numbers, ties, suggestive=True), edges, 2 * TRIES)
     ties.classes = np.where(ties.root >= 0, tracing.y[ties.root], -1)
     return ties
 

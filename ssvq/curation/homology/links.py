@@ -42,6 +42,8 @@ class Ties:
     """The labelled record that its links lead to; -1 with none."""
     region: Indices
     """(n, 2) the stretch of it that the class shares. That of a fragment runs past its ends."""
+    matched: Indices
+    """(n, 2) the stretch of it that its link aligns."""
     shared: Mask
     """Other labelled members bear that region out."""
     close: Mask
@@ -54,7 +56,7 @@ class Ties:
     def untied(cls, classes: Indices) -> "Ties":
         """Start with no record tied."""
         n = len(classes)
-        nothing = np.zeros((n, 2), np.int64), *np.zeros((3, n), bool)
+        nothing = *np.zeros((2, n, 2), np.int64), *np.zeros((3, n), bool)
         return cls(classes, np.full(n, -1), *nothing, np.full(n, NoCall.UNRELATED))
 
 

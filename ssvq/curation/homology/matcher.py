@@ -1,6 +1,7 @@
 """Matches between sequences, aligned when first asked for and then kept."""
 
 from collections.abc import Iterable
+from copy import copy
 from pathlib import Path
 
 import numpy as np
@@ -71,6 +72,12 @@ class Matcher:
         found = _bytes(self._matches)[places].view(MATCH)
         found["spans"][turned] = found["spans"][turned, ::-1]
         return found
+
+    def forked(self) -> "Matcher":
+        """Return a matcher that knows what this one does, and leaves it and its file alone."""
+        other = copy(self)
+        other.texts, other._numbers, other._file = self.texts.copy(), self._numbers.copy(), None
+        return other
 
     def save(self) -> None:
         """Write the file, if there is anything new."""

@@ -8,7 +8,7 @@ import numpy as np
 from ssvq.core import Floats, Indices, Mask, Neighbours
 from ssvq.core.support import NoCall, Support
 from ssvq.curation.homology import limits
-from ssvq.curation.homology.fusions import Seconds, second_classes
+from ssvq.curation.homology.fusions import second_classes
 from ssvq.curation.homology.links import Edges, Ties, flaws
 from ssvq.curation.homology.matcher import Matcher
 from ssvq.curation.homology.tracing import TRIES, Records, Tracing
@@ -73,12 +73,14 @@ class SequenceHomology:
 
     def support_new(
         self, tracing: Tracing, sequences: Sequence[str], near: Neighbours, predicted: Indices
-    ) -> tuple[Support, Indices, Seconds]:
-        """Judge sequences from outside the project, each by itself.
+    ) -> tuple[Support, Indices]:
+        """Judge sequences from outside the project, each by itself. Nothing is kept.
 
-        Also returns the region of each that matches its class, and the second classes.
+        Also returns (m, 2, 2): the stretches that match the class and the second class, which
+        are empty where there is no match.
         """
-        records = Records(self.matcher.numbers(sequences), Ties.untied(predicted))
+        tracing = tracing.forked()
+        records = Records(tracing.matcher.numbers(sequences), Ties.untied(predicted))
         possible = self._possible(near, self._own_evidence(sequences))
         edges = Edges(np.nonzero(possible)[0], near.indices[possible])
         ties = tracing.ties
@@ -88,7 +90,8 @@ class SequenceHomology:
         tracing.try_labelled(records, np.flatnonzero(crowded & (records.ties.root < 0)))
         seconds = second_classes(tracing, records, np.arange(len(predicted)), edges)
         support = Support(records.ties.no_call, seconds.classes, tracing.twins(records, edges))
-        return support, records.ties.region, seconds
+        first = records.ties.matched.clip(records.ties.region[:, :1], records.ties.region[:, 1:])
+        return support, np.stack([first, seconds.regions], axis=1)
 
     def _own_evidence(self, sequences: Sequence[str]) -> Floats:
         """Estimate each sequence's evidence against itself, from the main diagonal."""

@@ -1,5 +1,6 @@
 """Following links outwards from the labelled records."""
 
+from copy import copy
 from typing import NamedTuple
 
 import numpy as np
@@ -31,8 +32,8 @@ class Records(NamedTuple):
 
     numbers: Indices
     ties: Ties
-    floor: float = limits.LEAST_EVIDENCE
-    """The least evidence of their links, however small the project."""
+    suggestive: bool = False
+    """Their ties lead to no label, so weak matches and those of small projects count too."""
 
 
 class Tracing:
@@ -73,6 +74,12 @@ class Tracing:
         self._tried, self._nearest = np.zeros(len(y), int), np.full(len(y), len(y))
         self._done = np.zeros(len(self.within.child), bool)
         self.spread()
+
+    def forked(self) -> "Tracing":
+        """Return the same ties with a matcher of their own, to take in sequences from outside."""
+        other = copy(self)
+        other.matcher = self.matcher.forked()
+        return other
 
     def lengths(self, first: Indices, second: Indices) -> Indices:
         """Return (m, 2) the lengths of pairs of sequences, given by their numbers."""
@@ -117,14 +124,16 @@ class Tracing:
         first, second = records.numbers[edges.child], self.numbers[edges.parent]
         matches = self.matcher.between(first, second, screen=screen)
         lengths, region = self.lengths(first, second), ties.region[edges.parent]
-        least = max(limits.last_link(self.least), records.floor)
+        floor = limits.CHANCE if records.suggestive else limits.LEAST_EVIDENCE
+        least = max(limits.last_link(self.least), floor)
+        usual = self.usual[ties.classes[edges.parent]] * (not records.suggestive)
         flaw, close = flaws(matches, lengths, kind, least), near_identical(matches)
         firm = flaws(matches, lengths, kind, self.least) == NoCall.NONE
         reasons = np.select(
             [
                 (flaw != NoCall.NONE) | close,
                 off_region(matches, lengths, kind, region, ties.shared[edges.parent]),
-                too_weak(matches, lengths, self.usual[ties.classes[edges.parent]]),
+                too_weak(matches, lengths, usual),
             ],
             [flaw, NoCall.PARTIAL, NoCall.WEAK],
             NoCall.NONE,
@@ -135,7 +144,7 @@ class Tracing:
         good = good[np.lexsort((~firm[good], edges.child[good]))]
         good = good[edges.where(good).ranks() == 0]
         child, parent = edges.where(good)
-        own.firm[child] = firm[good]
+        own.firm[child], own.matched[child] = firm[good], matches["spans"][good, 0]
         own.region[child] = carried_over(matches[good], lengths[good], kind, region[good])
         own.root[child], own.shared[child] = ties.root[parent], ties.shared[parent]
         own.close[child], own.no_call[child] = ties.close[parent] & close[good], NoCall.NONE
