@@ -2,28 +2,39 @@
 
 import streamlit as st
 
-from ssvq.ui import exemplars, frame
+from ssvq.ui import exemplars, frame, groups
 
 PURPOSE = "Here each class is shown by the real sequences nearest its prototypes."
-CLASSES_A_PAGE = 6
+CLASSES_A_PAGE = 8
 
 project, view = frame.begin(PURPOSE)
 frame.need_classes(view, PURPOSE)
+table = project.exemplars(view)
+with st.container(horizontal=True, vertical_alignment="center"):
+    query = st.text_input(
+        "Find a class",
+        placeholder="Find a class, or an exemplar's ID or name",
+        key="exemplar query",
+        label_visibility="collapsed",
+        persist_state="session",
+    )
+    order = st.segmented_control(
+        "Sort",
+        list(exemplars.ORDERS),
+        default="Largest",
+        required=True,
+        key="exemplar order",
+        label_visibility="collapsed",
+        persist_state="session",
+    )
+    unconfirmed = st.toggle("Not confirmed", key="exemplars unconfirmed", persist_state="session")
+    classes = exemplars.classes(table, query, order or "Largest", unconfirmed=unconfirmed)
+    page = groups.one_page(classes, CLASSES_A_PAGE, f"exemplars {query} {order}")
 st.caption(
     "A prototype is a weighted mixture of records, and its exemplar is the real record nearest to "
-    "it. Confirming or correcting an exemplar teaches the model about all that it stands for."
+    "it. Doubt is the mean chance that a record nearest to it is in the wrong class."
+    if page
+    else "No class matches."
 )
-known = set(view.names)
-classes = [name for name in view.state.classes if name in known]
-with st.container(horizontal=True, vertical_alignment="center"):
-    only = st.multiselect(
-        "Classes", classes, placeholder="All classes", label_visibility="collapsed"
-    )
-    classes = only or classes
-    pages = -(-len(classes) // CLASSES_A_PAGE)
-    start = (st.pagination(pages) - 1) * CLASSES_A_PAGE if pages > 1 else 0
-shown = classes[start : start + CLASSES_A_PAGE]
-for first in range(0, len(shown), 3):
-    for column, name in zip(st.columns(3), shown[first : first + 3], strict=False):
-        with column:
-            exemplars.class_card(view, name)
+for name in page:
+    exemplars.class_card(project, view, name, table[table["label"] == name])

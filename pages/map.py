@@ -2,43 +2,37 @@
 
 import streamlit as st
 
-from ssvq.ui import frame, records, session, text
-from ssvq.ui import map as drawing
-from ssvq.ui.server import JOBS
+from ssvq.ui import background, frame, groups, records
+from ssvq.ui.map import select_on
 
 project, view = frame.begin("Here the records are laid out so that families lie apart.")
 frame.need_model(view)
-
-
-@st.fragment(run_every=0.7)
-def wait_for_map() -> None:
-    if project.layout():
-        st.rerun()
+if project.layout() is None:
     st.info("The map is drawn once, in the background. You can go on labelling meanwhile.")
-    if project.snapshot().compared:
-        frame.show_job(project, "map", JOBS.ensure(project.folder, "map"))
+    if not view.compared:
+        st.stop()
+    if background.run(project, "draw_map", inputs=view.settings.comparison).state != "finished":
+        st.stop()
 
-
-layout = project.layout()
-if layout is None:
-    wait_for_map()
-    st.stop()
-
+shown = project.map_view()
+view = shown.grouping.view
 with st.container(horizontal=True, vertical_alignment="center"):
-    choices = [drawing.BY_CLASS, drawing.BY_CREDIBILITY]
-    choices += [f"Column: {name}" for name in view.records.columns]
     st.markdown("Colour by", width="content")
-    by = st.selectbox("Colour by", choices, width=260, label_visibility="collapsed")
-    tool = st.segmented_control(
-        "Tool", ["Click", "Lasso"], default="Click", required=True, label_visibility="collapsed"
+    choices = shown.choices()
+    by = st.selectbox(
+        "Colour by",
+        choices,
+        width=240,
+        key="colour by",
+        label_visibility="collapsed",
+        persist_state="session",
     )
-    hint = "Click a point for its evidence, or lasso several to label them."
-    st.caption(f"{hint} {text.CREDIBILITY if by == drawing.BY_CREDIBILITY else text.SET_B}")
-chart = drawing.figure(view, drawing.points(view, layout), by, lasso=tool == "Lasso")
-if ids := drawing.select_on(view, chart):
-    with st.bottom, st.container(horizontal=True, wrap=False):
-        with st.container():
-            records.decide(view, ids, "map")
-            if len(ids) > 1:
-                records.show(records.rows(view, ids), height=150)
-        st.button("Close", on_click=session.drop_selections, type="tertiary")
+    st.caption("Click a point for its evidence, or lasso several to sum them up and label them.")
+ids = select_on(view, shown, by or choices[0])
+if len(ids) > 1:
+    found = shown.grouping.summary_of(ids)
+    st.html(groups.summary_card(view, found, "Selection"))
+    records.decide(view, ids, "map", [groups.naming(view, found, "Name as a group")])
+    records.show(records.rows(view, ids), key="map members", height=300)
+elif ids:
+    records.decide(view, ids, "map")

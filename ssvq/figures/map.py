@@ -24,7 +24,13 @@ def members_by_size(labels: Sequence[str]) -> dict[str, Indices]:
     return {name: np.array(found[name]) for name in sorted(found, key=lambda n: -len(found[n]))}
 
 
-def place_names(
+def name_place(points: Floats) -> tuple[float, float]:
+    """Return where a name goes: at the top of the cluster in the middle of its points."""
+    centre = points[np.abs(points - np.median(points, axis=0)).sum(axis=1).argmin()]
+    return float(centre[0]), float(points[np.abs(points - centre).max(axis=1) < 0.08, 1].max())
+
+
+def _place_names(
     points: Floats, members: Mapping[str, Indices], letter: float, line: float
 ) -> list[tuple[str, float, float]]:
     """Put each class's name above its main cluster, leaving out names that would overlap.
@@ -33,14 +39,12 @@ def place_names(
     """
     placed: list[tuple[str, float, float]] = []
     for name in list(members)[:MOST_NAMED]:
-        own, words = points[members[name]], svg.cut(name, _NAME_LETTERS)
-        centre = own[np.abs(own - np.median(own, axis=0)).sum(axis=1).argmin()]
-        x, y = centre[0], own[np.abs(own - centre).max(axis=1) < 0.08, 1].max()
+        words, (x, y) = svg.cut(name, _NAME_LETTERS), name_place(points[members[name]])
         if all(
             abs(x - across) > (len(words) + len(other)) * letter / 2 or abs(y - up) > line
             for other, across, up in placed
         ):
-            placed.append((words, float(x), float(y)))
+            placed.append((words, x, y))
     return placed
 
 
@@ -67,7 +71,7 @@ def map_svg(points: Floats, labels: Sequence[str], colours: Mapping[str, str]) -
         paint = f'stroke="{escape(colours.get(name, NO_CLASS))}" opacity="{0.9 if name else 0.4}"'
         parts.append(f'<path d="{dots}" {paint} stroke-width="{size:.1f}" stroke-linecap="round"/>')
     style = 'text-anchor="middle" font-size="11"'
-    for name, x, y in place_names(points, members, 11 * svg.LETTER_WIDTH / scale, 13 / scale):
+    for name, x, y in _place_names(points, members, 11 * svg.LETTER_WIDTH / scale, 13 / scale):
         parts.append(svg.text(_SIDE / 2 + scale * x, _SIDE / 2 - scale * y - 7, name, style))
     legend = [
         (f"{svg.cut(name, _NAME_LETTERS)} ({len(members[name]):,})", colours.get(name, NO_CLASS))

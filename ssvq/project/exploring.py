@@ -6,30 +6,35 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from ssvq.core import InputError, Progress, no_progress
-from ssvq.curation.evidence.hits import Hit, evalue_words, percent
+from ssvq.curation.evidence.hits import Hit, evalue_words, percent, standing
 from ssvq.curation.evidence.links import database_link
 from ssvq.curation.evidence.names import name_of, taxon_of
+from ssvq.curation.groups.grouping import DETAILS, listed
 from ssvq.curation.snapshot import Snapshot
-from ssvq.curation.watcher import WatchedFile
-from ssvq.project.base import ProjectBase
+from ssvq.project.grouping import GroupingMethods
 from ssvq.proximity import profile as banding
-from ssvq.store.map import LAYOUT_FILE, Layout, load_layout
 
 if TYPE_CHECKING:
+    import pandas as pd
+
+    from ssvq.curation.evidence.exemplars import Exemplar
     from ssvq.curation.evidence.found import Evidence
 
 __all__ = [
+    "DETAILS",
     "ExploringMethods",
     "banding",
     "database_link",
     "evalue_words",
+    "listed",
     "name_of",
     "percent",
+    "standing",
     "taxon_of",
 ]
 
 
-class ExploringMethods(ProjectBase):
+class ExploringMethods(GroupingMethods):
     """Looking at records: evidence, groups, exemplars and the map."""
 
     def evidence(
@@ -90,6 +95,34 @@ class ExploringMethods(ProjectBase):
             classes = [view.state.evidence[other] for other in labelled_neighbours(view, record)]
         return references(view, record, classes)
 
+    def exemplars(self, view: Snapshot | None = None) -> pd.DataFrame:
+        """List the model's prototypes, each by the real record that is nearest to it.
+
+        Parameters
+        ----------
+        view
+            As for `evidence`.
+
+        Returns
+        -------
+        pandas.DataFrame
+            Indexed by prototype, the largest first: its class (`label`); the exemplar's `id` and
+            `name`; whether a person `confirmed` it; how many labelled and called `members` and
+            `unsure` records are nearest to it; and their mean chance of being wrong (`doubt`).
+        """
+        from ssvq.curation.evidence.exemplars import exemplar_table
+
+        return exemplar_table(view or self._trained())
+
+    def exemplar(self, prototype: int, view: Snapshot | None = None) -> Exemplar:
+        """Describe one of the prototypes that `exemplars` lists: its members and conservation."""
+        from ssvq.curation.evidence.exemplars import exemplar
+
+        view = view or self._trained()
+        if prototype not in range(len(view.model.fit.prototypes.classes)):
+            raise InputError(f"There is no prototype {prototype!r}.")
+        return exemplar(view, prototype)
+
     def _own_id(self, record: str, view: Snapshot | None) -> str:
         if not isinstance(record, str):
             raise InputError(f"A record is named by its ID as text, not by {record!r}.")
@@ -99,16 +132,3 @@ class ExploringMethods(ProjectBase):
         if self.snapshot().stale:
             self._trainer.train(self.compute, progress)
         return self.snapshot()
-
-    def draw_map(self, progress: Progress = no_progress) -> None:
-        from ssvq.curation.evidence.map import draw_map
-
-        draw_map(self._trainer, self.compute, progress)
-
-    def layout(self) -> Layout | None:
-        """The map, if it has been drawn for today's records and scoring."""
-        layout = self._keep(
-            "map", lambda: WatchedFile(self._cache / LAYOUT_FILE, load_layout)
-        ).get()
-        current = layout and layout.fingerprint == self.snapshot().settings.comparison
-        return layout if current else None

@@ -8,7 +8,7 @@ from scipy.sparse.csgraph import connected_components
 from sklearn.manifold import TSNE
 from threadpoolctl import threadpool_limits
 
-from ssvq.core import Floats, Indices, Progress, Proximity, no_progress
+from ssvq.core import Floats, Indices, Mask, Neighbours, Progress, no_progress
 
 STAGE = "Drawing the map"
 FEW = 1_500
@@ -16,7 +16,7 @@ FEW = 1_500
 LARGEST = 15_000
 """The most points given to t-SNE."""
 EDGES = 600_000
-"""Records get up to 90 neighbours each while that makes no more edges than this."""
+"""Records get more than 30 neighbours each while that makes no more edges than this."""
 
 
 class _Graph(NamedTuple):
@@ -28,7 +28,7 @@ class _Graph(NamedTuple):
     length: Floats
 
     def merged(self, groups: Indices) -> "_Graph":
-        """The graph between groups of points, each edge the shortest of those it replaces."""
+        """Return the graph between groups of points, each edge the shortest of those it replaces."""
         size = int(groups.max()) + 1
         source, target = groups[self.source].astype(np.int64), groups[self.target]
         order = np.argsort(self.length, kind="stable")
@@ -38,21 +38,26 @@ class _Graph(NamedTuple):
         return _Graph(size, source[order], target[order], self.length[order])
 
     def nearest(self, k: int) -> Indices:
-        """(size, k) each point's shortest edges, shortest first; repeated where it has fewer."""
+        """Return each point's k shortest edges, shortest first; repeated where it has fewer."""
         degree = np.bincount(self.source, minlength=self.size)[:, None]
         first = degree.cumsum()[:, None] - degree
         return first + np.arange(k) * np.minimum(degree, k) // k
 
 
-def embed(proximity: Proximity, seed: int = 0, progress: Progress = no_progress) -> Floats:
-    """(n, 2) places within the unit circle. Records without neighbours lie on its rim."""
+def embed(
+    neighbours: Neighbours, real: Mask, seed: int = 0, progress: Progress = no_progress
+) -> Floats:
+    """Return (n, 2) places within the unit circle, from the edges that `real` marks.
+
+    Records with no such edge lie in a ring around the rest.
+    """
     progress(STAGE, 0.0)
-    n = len(proximity)
-    k = min(n - 1, int(np.clip(EDGES // max(n, 1), 30, 90)))
+    indices, distances = neighbours
+    n = len(indices)
+    k = min(n - 1, indices.shape[1], max(EDGES // max(n, 1), 30))
     if k < 1:
         return np.zeros((n, 2))
-    indices, distances = proximity.neighbours(k)
-    source, rank = np.nonzero(indices >= 0)
+    source, rank = np.nonzero(real[:, :k])
     target, length = indices[source, rank], distances[source, rank]
     edges = _Graph(n, np.r_[source, target], np.r_[target, source], np.r_[length, length])
     progress(STAGE, 0.1)
@@ -64,8 +69,10 @@ def embed(proximity: Proximity, seed: int = 0, progress: Progress = no_progress)
 def _place(graph: _Graph, k: int, rng: np.random.Generator, most: int) -> Floats:
     linked = np.bincount(graph.source, minlength=graph.size) > 0
     angles = np.linspace(0, 2 * np.pi, graph.size - linked.sum(), endpoint=False)
+    # Neighbours on the ring take turns in a few lanes, so that each can be clicked.
+    radii = 1 - np.arange(len(angles)) % min(1 + len(angles) // 300, 5) * 0.015
     places = np.zeros((graph.size, 2))
-    places[~linked] = np.c_[np.cos(angles), np.sin(angles)]
+    places[~linked] = radii[:, None] * np.c_[np.cos(angles), np.sin(angles)]
     if linked.any():
         rest = graph.merged(linked.cumsum() - 1)
         inner = _tsne(rest, k, rng) if rest.size <= most else _place_in_groups(rest, k, rng)

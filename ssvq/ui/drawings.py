@@ -145,9 +145,12 @@ def edit_path(pair: PairAlignment, a: str, b: str) -> Html:
     return _picture(width, 32, body, "height: 60px", PATH_KEY)
 
 
-def skyline(heights: Floats, colour: str, words: str) -> Html:
-    """Bars from 0 to 1."""
-    steps = "".join(f"V{1 - height:.2f}h1" for height in heights.tolist())
-    body = f'<path d="M0 0H{len(heights)}V1H0z" fill="#8882"/>'
+def conservation(shares: Floats, letters: str, colour: str) -> Html:
+    """Draw a bar from 0 to 100% above each letter of a sequence, with positions below."""
+    steps = "".join(f"V{1 - share:.2f}h1" for share in shares.tolist())
+    body = f'<path d="M0 0H{len(shares)}V1H0z" fill="#8882"/>'
     body += f'<path d="M0 1{steps}V1z" fill="{colour}"/>'
-    return _picture(len(heights), 1, body, "height: 34px", words)
+    words = "The share of members with the exemplar's letter, at each position"
+    bars = _picture(len(shares), 1, body, f"height: 42px; width: {len(shares)}ch; margin: 0", words)
+    strip = tag("div.letters", bars, f"{letters}\n", tag("span.faint", ruler(len(letters))))
+    return tag("div.stack", tag("div.letters.faint", "100%\n\n  0%"), tag("div.scroll", strip))

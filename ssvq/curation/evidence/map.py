@@ -1,24 +1,166 @@
-"""Placing the records on the map."""
+"""What the map's points look like: their colours, and what each stands for."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+from zlib import crc32
 
 import numpy as np
+import pandas as pd
 
-from ssvq.core import Progress
-from ssvq.curation.training.runner import Trainer
-from ssvq.proximity import Compute
-from ssvq.store.database import WORK_LOCK
-from ssvq.store.map import LAYOUT_FILE, Layout, load_layout, save_layout
+from ssvq.core import PEOPLE, Floats, Indices, InputError, levels
+from ssvq.curation.groups.grouping import Grouping
+from ssvq.curation.overview import overview
+from ssvq.figures.colours import PALETTE, SCALE, colour
+from ssvq.figures.map import members_by_size
+from ssvq.store.map import MapPoints
+
+CLASS, LEVEL, COLUMN = "Class", "Class at level ", "Column: "
+_CATEGORIES = 12
+"""Whole numbers with no more values than this are names, such as a batch's, and not a scale."""
+_WORDS_FOR_MISSING = 5
+_THOUSANDS = r"[-+]?[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?"
 
 
-def draw_map(trainer: Trainer, compute: Compute, progress: Progress) -> None:
-    from ssvq.proximity.tsne import embed
+class Role(IntEnum):
+    """What a point stands for. Later ones are drawn on top."""
 
-    with trainer.alone("map.lock", progress):
-        view, old = trainer.snapshot(), load_layout(trainer.cache / LAYOUT_FILE)
-        if old and old.fingerprint == view.settings.comparison:
-            return
-        with trainer.alone(WORK_LOCK, progress):
-            proximity = trainer.compare(view, compute, progress)
-        points = embed(proximity, view.settings.seed, progress)
-        layout = Layout(view.settings.comparison, np.array(view.records.comparable), points)
-        with trainer.alone(WORK_LOCK, progress):
-            save_layout(trainer.cache / LAYOUT_FILE, layout)
+    PREDICTION = 0
+    SET_B = 1
+    LABELLED = 2
+    UNCONFIRMED_EXEMPLAR = 3
+    EXEMPLAR = 4
+
+
+@dataclass(frozen=True)
+class Colouring:
+    """A value for each point, and a colour for each value."""
+
+    values: list[str]
+    """Empty where a point has none."""
+    colours: dict[str, str]
+    blank: str
+    """What to call the points with no value."""
+    scale: tuple[float, float] | None = None
+    """For numbers, the lowest and the highest. The values are then steps of the scale."""
+
+
+class MapView:
+    """The map at one moment. Excluded records are left out, and an audit's predictions hidden."""
+
+    def __init__(self, layout: MapPoints, grouping: Grouping) -> None:
+        self.grouping, self._view = grouping, (view := grouping.view)
+        table = overview(view).iloc[layout.positions]
+        shown = ~table["id"].isin(view.state.excluded.keys()).to_numpy()
+        table = table[shown].copy()
+        blind = table["id"].isin(view.blind)
+        table.loc[blind, ["label", "in_set_b"]] = ["", False]
+        table.loc[blind, ["probability", "credibility"]] = np.nan
+        self._table = table
+        self.positions: Indices = layout.positions[shown]
+        self.points: Floats = layout.points[shown]
+        single = grouping.sizes[grouping.numbers[self.positions]] < 2
+        self.alone = single & (table["label"] == "").to_numpy()
+        """Records with neither a group nor a class."""
+
+    def roles(self) -> Indices:
+        """Return each point's `Role`."""
+        table, view = self._table, self._view
+        people = table["source"].isin(PEOPLE).to_numpy()
+        roles = np.select([people, table["in_set_b"]], [Role.LABELLED, Role.SET_B], Role.PREDICTION)
+        if view.result:
+            prototypes = view.model.fit.prototypes
+            # A prototype that stands only for itself adds nothing to its label's mark.
+            sizes = np.bincount(prototypes.assigned + 1, minlength=len(prototypes.classes) + 1)[1:]
+            chosen = np.isin(self.positions, view.model.positions[prototypes.exemplars[sizes > 1]])
+            chosen &= (table["label"] != "").to_numpy()
+            roles[chosen] = np.where(people[chosen], Role.EXEMPLAR, Role.UNCONFIRMED_EXEMPLAR)
+        return roles
+
+    def choices(self) -> list[str]:
+        """Return all that the points can be coloured by."""
+        view = self._view
+        depths = (len(levels.split(name, view.settings.levels)) for name in view.state.classes)
+        return [
+            CLASS,
+            *(f"{LEVEL}{depth}" for depth in range(1, max(depths, default=0))),
+            "Group",
+            "Probability",
+            "Credibility",
+            *["Unverified name"] * bool(view.state.hints),
+            *["Length"] * (view.settings.kind != "matrix"),
+            *(COLUMN + name for name in view.records.columns),
+        ]
+
+    def colouring(self, by: str) -> Colouring:
+        """Colour the points by one of `choices`."""
+        table, view = self._table, self._view
+        if by == CLASS:
+            return self.by_class(None)
+        if by.startswith(LEVEL):
+            return self.by_class(int(by.removeprefix(LEVEL)))
+        if by == "Group":
+            numbers, sizes = self.grouping.numbers[self.positions], self.grouping.sizes
+            return _named([f"Group {n}" if sizes[n] > 1 else "" for n in numbers], "in no group")
+        if by in ("Probability", "Credibility"):
+            values = table[by.lower()].where(~table["source"].isin(PEOPLE))
+            return _scaled(values.to_numpy(float), f"no {by.lower()}", (0.0, 1.0))
+        if by == "Unverified name":
+            return _named([view.state.hints.get(record, "") for record in table["id"]], "none")
+        records = [view.records.items[at] for at in self.positions]
+        if by == "Length":
+            return _scaled(np.array([len(record.sequence) for record in records], float), "")
+        cells = [record.extra.get(by.removeprefix(COLUMN), "") for record in records]
+        found = numbers_in(cells)
+        return _named(cells, "empty") if found is None else _scaled(found, "no number")
+
+    def by_class(self, level: int | None) -> Colouring:
+        """Colour the points by class, or by its ancestor at a level of the hierarchy."""
+        state, separator = self._view.state, self._view.settings.levels
+        labels = self._table["label"].tolist()
+        if level is None:
+            # A prediction may fall back to an inner class, which has no colour of its own.
+            colours = {
+                name: colour(state, name)
+                if name in state.sizes
+                else PALETTE[crc32(name.encode()) % len(PALETTE)]
+                for name in set(labels) - {""}
+            }
+            return Colouring(labels, colours, "no label")
+        if not isinstance(level, int) or level < 1:
+            raise InputError(f"A level is a whole number from 1 up, not {level!r}.")
+        oldest_first = [*sorted(state.classes, key=state.number), *dict.fromkeys(labels)]
+        cut = {name: levels.at_depth(name, level, separator) for name in oldest_first}
+        return Colouring([cut[name] for name in labels], _palette([*cut.values()]), "no label")
+
+
+def _palette(names: list[str]) -> dict[str, str]:
+    distinct = dict.fromkeys(filter(None, names))
+    return {name: PALETTE[number % len(PALETTE)] for number, name in enumerate(distinct)}
+
+
+def _named(values: list[str], blank: str) -> Colouring:
+    return Colouring(values, _palette(list(members_by_size(values))), blank)
+
+
+def _scaled(numbers: Floats, blank: str, ends: tuple[float, float] | None = None) -> Colouring:
+    known = np.isfinite(numbers)
+    low, high = ends or (float(numbers[known].min()), float(numbers[known].max()))
+    steps = np.rint((np.where(known, numbers, low) - low) / (high - low or 1) * (len(SCALE) - 1))
+    values = np.where(known, steps.astype(int).astype(str), "").tolist()
+    return Colouring(values, {str(n): shade for n, shade in enumerate(SCALE)}, blank, (low, high))
+
+
+def numbers_in(cells: list[str]) -> Floats | None:
+    """Read a column as numbers, NaN where one is missing. None if it is not a scale.
+
+    A comma is a decimal mark, unless every comma in the column groups thousands.
+    """
+    words = pd.Series(cells, dtype=str).str.strip().str.replace("\u2212", "-")
+    grouped = words[words.str.contains(r"\d,\d")].str.fullmatch(_THOUSANDS).all()
+    numbers = pd.to_numeric(words.str.replace(",", "" if grouped else "."), errors="coerce")
+    known = np.isfinite(numbers.to_numpy(float))
+    values = np.unique(numbers[known])
+    if words[~known].nunique() > min(_WORDS_FOR_MISSING, len(values)):
+        return None
+    is_scale = len(values) > _CATEGORIES or (values % 1).any()
+    return numbers.where(known).to_numpy(float) if is_scale else None
