@@ -4,6 +4,7 @@ import streamlit as st
 
 from ssvq.project.exploring import DETAILS
 from ssvq.ui import background, frame, groups, records
+from ssvq.ui.download import download_button
 from ssvq.ui.panel.names import class_name
 from ssvq.ui.text import counted, tag
 
@@ -37,6 +38,9 @@ with st.container(horizontal=True, vertical_alignment="center"):
     if grouping.splits:
         facts.append(f"{counted(len(grouping.splits), 'class', 'classes')} could be split")
     st.html(tag("span", " · ".join(facts)), width="content")
+    download_button(
+        "Download CSV", lambda: project.groups_csv(grouping.detail), "groups.csv", key="groups"
+    )
 listing, alone, splits = st.tabs(
     ["Groups", "Singletons", "Classes to split"], key="part", bind="query-params"
 )

@@ -51,6 +51,12 @@ class GroupingMethods(ProjectBase):
         ids = [record.id for record in found.view.records.items]
         return pd.DataFrame({"id": ids, "group": found.numbers, "size": found.sizes[found.numbers]})
 
+    def groups_csv(self, detail: int = 0) -> bytes:
+        """Return what `groups` does, as a CSV file that is safe to open in a spreadsheet."""
+        from ssvq.io.export.spreadsheets import to_csv
+
+        return to_csv(self.groups(detail))
+
     def grouping(self, detail: int = 0, progress: Progress = no_progress) -> Grouping:
         """Return the groups with what their members have in common, finding them if need be.
 

@@ -28,7 +28,7 @@ class _Graph(NamedTuple):
     length: Floats
 
     def merged(self, groups: Indices) -> "_Graph":
-        """Return the graph between groups of points, each edge the shortest of those it replaces."""
+        """Return the graph between groups of points, keeping the shortest edge of each pair."""
         size = int(groups.max()) + 1
         source, target = groups[self.source].astype(np.int64), groups[self.target]
         order = np.argsort(self.length, kind="stable")

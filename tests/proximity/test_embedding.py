@@ -8,7 +8,11 @@ from sklearn.metrics import silhouette_score
 from ssvq.core import Neighbours
 from ssvq.learn.memory import ArrayProximity
 from ssvq.proximity import tsne
-from ssvq.proximity.tsne import embed
+
+
+def embed(proximity, seed=0):
+    near = proximity.neighbours(80)
+    return tsne.embed(near, near.indices >= 0, seed)
 
 
 @pytest.mark.parametrize("count", [400, 1600, 5000])

@@ -6,6 +6,7 @@ from math import floor
 from typing import NamedTuple
 
 from ssvq.core import PEOPLE, InputError, Kind, Record, Scoring
+from ssvq.core.support import NoCall
 from ssvq.curation.evidence.differences import differences
 from ssvq.curation.snapshot import Snapshot
 from ssvq.proximity import PairAlignment, align
@@ -14,6 +15,7 @@ CHANCE = 0.01
 """An alignment with a higher E-value may be chance."""
 PARTIAL = 0.7
 """A match that covers less of either sequence is partial."""
+_FLAWS = {NoCall.REPEATS: "low complexity or repeats", NoCall.PARTIAL: "only a short stretch"}
 
 
 class Aligner(NamedTuple):
@@ -102,6 +104,17 @@ class Hit:
         pair = self.alignment
         return pair is not None and min(pair.a_coverage, pair.b_coverage) < PARTIAL
 
+    @cached_property
+    def flaw(self) -> str:
+        """Why a significant match may still not be homology; "" if nothing speaks against it."""
+        from ssvq.curation.homology import flaw
+
+        if self.evalue is None or self.by_chance:
+            return ""
+        kind, scoring, _ = self.aligner
+        found = flaw(self.query.sequence, self.record.sequence, kind, scoring)
+        return _FLAWS.get(found, "partial" * self.partial)
+
     @property
     def closeness(self) -> float:
         """A figure that is higher for the better of one query's hits."""
@@ -159,7 +172,7 @@ def standing(view: Snapshot, record_id: str) -> tuple[str, str]:
     called = row >= 0 and view.model.fit.called[row] and view.model.y[row] < 0
     if called and (name := view.names[view.model.fit.predicted[row]]):
         return name, "predicted"
-    hint = getattr(view.state, "hints", {}).get(record_id, "")
+    hint = view.state.hints.get(record_id, "")
     return hint, "hint" if hint else "none"
 
 

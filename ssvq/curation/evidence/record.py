@@ -4,13 +4,13 @@ The model may be a few decisions behind. Labels are therefore always today's, an
 them are compared with the record directly.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 
 import numpy as np
 
-from ssvq.core import Floats, Indices, Record
+from ssvq.core import Floats, Indices, Record, levels
 from ssvq.core.support import NoCall
 from ssvq.curation.evidence.found import Candidate, Evidence
 from ssvq.curation.evidence.hits import Hit, hit
@@ -54,7 +54,7 @@ def evidence(view: Snapshot, record_id: str, order: Sequence[str] = ()) -> Evide
     record, row = view.records[record_id], view.row(record_id)
     if record_id in view.blind:
         return Evidence(record, view.reason(record_id), blind=True)
-    hint = getattr(view.state, "hints", {}).get(record_id, "")
+    hint = view.state.hints.get(record_id, "")
     if row < 0:
         return Evidence(record, hint=hint)
     model, fit = view.model, view.model.fit
@@ -120,7 +120,7 @@ class _Gatherer:
         names += [found.second, found.held_out, *(each.label for each in self.labelled[:1])]
         names += [view.names[number] for number in self.said.candidates]
         names += [each.label for each in self.labelled + self.unseen]
-        kept = [name for name in order if name in view.state.sizes or name == found.hint]
+        kept = [name for name in order if name in view.state.known]
         names = list(dict.fromkeys(filter(None, kept + names)))
         if found.hint and found.hint not in names[:CANDIDATES]:
             names.insert(max(len(kept), CANDIDATES - 1), found.hint)
@@ -185,27 +185,30 @@ class _Gatherer:
         ]
 
     def _candidate(self, name: str) -> Candidate:
-        view, hinted = self.view, name == self.found.hint
-        if name not in view.state.sizes and name not in self.chances:
-            hints = getattr(view.state, "hints", {})
-            alike = [each for each in self.hits if hints.get(each.record.id) == name]
-            return Candidate(name, None, alike[:MEMBERS], hinted=hinted, unverified=True)
-        numbers = np.flatnonzero(view.names == name)
+        view, hinted, chance = self.view, name == self.found.hint, self.chances.get(name)
+
+        def inside(label: str) -> bool:
+            return levels.within(label, name, view.settings.levels)
+
+        numbers = [number for number, label in enumerate(view.names) if inside(label)]
         learnt = np.flatnonzero(np.isin(view.model.y, numbers))
-        unseen = [each for each in self.unseen if each.label == name]
+        unseen = [each for each in self.unseen if inside(each.label)]
         members = _distinct(self.labelled + unseen + self._at(learnt[: MEMBERS + 1]))
-        members = [each for each in members if each.confirmed and each.label == name]
+        members = [each for each in members if each.confirmed and inside(each.label)]
         members = _distinct(members[:MEMBERS] + unseen[:MEMBERS])
         members = sorted(members, key=lambda each: -each.closeness) if unseen else members
-        if not members:  # an exemplar that nobody confirmed must not stand alone
-            return Candidate(name, self.chances.get(name), [], hinted=hinted)
+        if not members:  # an exemplar that nobody confirmed must not stand alone, so it is left out
+            hints = view.state.hints
+            alike = [each for each in self.hits if inside(hints.get(each.record.id, ""))]
+            unverified = not any(map(inside, view.state.evidence.values()))
+            return Candidate(name, chance, alike[:MEMBERS], hinted=hinted, unverified=unverified)
         records = [view.record_at(row) for row in learnt] + [each.record for each in members]
         lengths = [len(other.sequence) for other in records if other.id != self.own_id]
         return Candidate(
             name,
-            self.chances.get(name),
+            chance,
             _distinct(members + self._typical(members[0]))[:MEMBERS],
-            self._exemplar(name, members[0]),
+            self._exemplar(inside, members[0]),
             (min(lengths), max(lengths)),
             hinted,
         )
@@ -221,11 +224,11 @@ class _Gatherer:
         alike = [each for each in around if each.label == member.label and each.source != "hint"]
         return alike[:: max(1, len(alike) // MEMBERS)][::-1]
 
-    def _exemplar(self, name: str, member: Hit) -> Hit | None:
+    def _exemplar(self, inside: Callable[[str], bool], member: Hit) -> Hit | None:
         """Return the exemplar of the prototype that decided, or else of the nearest member's."""
         prototypes, row = self.view.model.fit.prototypes, self.view.row(member.record.id)
         for number in self.said.prototype, prototypes.assigned[row] if row >= 0 else -1:
-            if number >= 0 and self.view.names[prototypes.classes[number]] == name:
+            if number >= 0 and inside(self.view.names[prototypes.classes[number]]):
                 found = self._at([prototypes.exemplars[number]])
                 return next((each for each in found if each.source != "in audit"), None)
         return None

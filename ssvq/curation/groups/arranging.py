@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from ssvq.core import Mask, Neighbours, Progress
-from ssvq.curation.groups.finding import cluster
+from ssvq.core import Mask, Neighbours, Progress, Records
+from ssvq.curation.groups.finding import ALIGNED_RESOLUTION, DISTANCE_RESOLUTION, cluster, map_edges
+from ssvq.curation.homology import ALIGNED_KINDS, homology_of
 from ssvq.curation.snapshot import Snapshot
 from ssvq.curation.training.runner import Trainer
 from ssvq.proximity import Compute
@@ -11,6 +12,8 @@ from ssvq.store.database import WORK_LOCK
 from ssvq.store.map import Arrangement, Clusters, MapPoints
 
 NEIGHBOURS = 80
+TESTED = 20
+"""Only this many of them are tested for homology, as each test may take an alignment."""
 
 
 def arrange(trainer: Trainer, compute: Compute, progress: Progress, *, draw: bool) -> None:
@@ -34,16 +37,26 @@ def arrange(trainer: Trainer, compute: Compute, progress: Progress, *, draw: boo
         positions = np.array(view.records.comparable)
         if missing(Clusters):
             relatives = np.bincount(neighbours.indices[real], minlength=len(positions))
-            keep(Clusters(stamp, positions, cluster(neighbours, real, seed, progress), relatives))
+            aligned = view.settings.kind in ALIGNED_KINDS
+            resolution = ALIGNED_RESOLUTION if aligned else DISTANCE_RESOLUTION
+            levels = cluster(neighbours, real, resolution, seed, progress)
+            keep(Clusters(stamp, positions, levels, relatives))
         if draw:
             from ssvq.proximity.tsne import embed
 
-            keep(MapPoints(stamp, positions, embed(neighbours, real, seed, progress)))
+            points = embed(neighbours, map_edges(neighbours, real), seed, progress)
+            keep(MapPoints(stamp, positions, points))
 
 
 def _links(
     trainer: Trainer, view: Snapshot, compute: Compute, progress: Progress
 ) -> tuple[Neighbours, Mask]:
     """Return every record's neighbours, and which of them are real relatives."""
-    neighbours = trainer.compare(view, compute, progress).neighbours(NEIGHBOURS)
-    return neighbours, neighbours.indices >= 0
+    proximity = trainer.compare(view, compute, progress)
+    records = Records(
+        view.settings.kind, [view.records.items[at] for at in view.records.comparable]
+    )
+    test = homology_of(records, view.settings.scoring, proximity, trainer.cache, compute, progress)
+    neighbours = proximity.neighbours(NEIGHBOURS)
+    tested = test.links(Neighbours(*(part[:, :TESTED] for part in neighbours)))
+    return neighbours, np.pad(tested, ((0, 0), (0, neighbours.indices.shape[1] - tested.shape[1])))

@@ -31,7 +31,7 @@ class Summary:
 
     @property
     def name(self) -> str:
-        """A name to offer: people's commonest label, or the hint or name that most members share."""
+        """A name to offer: the commonest label or else hint, or a name that most members share."""
         if self.labels:
             return self.labels[0][0]
         if self.hints:
@@ -60,7 +60,7 @@ def summarise(view: Snapshot, positions: Sequence[int] | Indices, relatives: Ind
         whole = bool(lower <= lengths[number] <= upper) and not record.extra.get("fragment")
         return usable, agrees, whole, relatives[positions[number]], record.id
 
-    hints = getattr(state, "hints", {})
+    hints = state.hints
     return Summary(
         ids,
         records[max(range(len(records)), key=fitness)],

@@ -9,14 +9,12 @@ from ssvq.figures.colours import colour
 from ssvq.project.exploring import evalue_words, name_of, percent, taxon_of
 from ssvq.ui import drawings
 from ssvq.ui.panel.names import SOURCES, chance, class_name, identifier, warning
-from ssvq.ui.text import CONFIDENCE, CREDIBILITY, SET_B, Html, tag
+from ssvq.ui.text import CONFIDENCE, CREDIBILITY, PROBABILITY, SET_B, Html, tag
 
 if TYPE_CHECKING:
     from ssvq.curation.evidence.found import Candidate, Evidence
     from ssvq.curation.evidence.hits import Hit
     from ssvq.curation.snapshot import Snapshot
-
-PROBABILITY = "The chance that this class is right, allowing for classes that have no name yet."
 
 
 def record_card(view: Snapshot, found: Evidence) -> Html:
@@ -127,8 +125,8 @@ def _candidate(view: Snapshot, found: Evidence, candidate: Candidate, named: boo
     facts: list[Html] = []
     if candidate.probability is not None and not found.held_out:
         facts.append(tag("b", f"probability {chance(candidate.probability)}"))
-    if candidate.hinted:
-        facts.append(warning("its unverified name"))
+    if candidate.hinted or candidate.unverified:
+        facts.append(warning("its unverified name" if candidate.hinted else "unverified name"))
     if candidate.label == found.second:
         facts.append(warning("matches another region"))
     if candidate.lengths and (length := len(found.record.sequence)):
@@ -168,7 +166,8 @@ def _match(view: Snapshot, hit: Hit, role: Html, *, bars: bool = False) -> Html:
         figures += " · reverse strand" * pair.reverse
     elif other.sequence and not pair:
         figures = " · ".join(filter(None, [figures, "too long to show an alignment"]))
-    parts.append(tag("div.row", tag("span", figures), warning("partial" * hit.partial)))
+    flaw = hit.flaw if bars else "partial" * hit.partial
+    parts.append(tag("div.row", tag("span", figures), warning(flaw)))
     if hit.differences:
         parts.append(tag("div", "This record has ", tag("b", ", ".join(hit.differences))))
     if pair and view.settings.kind == "chromosome":
