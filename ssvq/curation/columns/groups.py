@@ -1,0 +1,65 @@
+"""Groups of homologous records, and which of them might gain from learnt columns."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
+
+from ssvq.core import Indices, Neighbours
+
+LIMITS = (2.0, 0.15)
+"""The dissimilarities that join a whole family, and the alleles of one gene (about 88% alike)."""
+LEAST_LABELS = 20
+MOST_GROUPS = 6
+_LINKS = 20
+_LENGTH_RATIO = 1.5
+"""Records that differ more in length are not joined, as a fusion would chain two families."""
+_LEAST_ERRORS, _LEAST_SHARE = 8, 0.003
+"""A group must hold this many likely errors, and this share of the records, to be worth a try."""
+
+
+class Group(NamedTuple):
+    """Records that a chain of dissimilarities below `limit` joins."""
+
+    members: Indices
+    limit: float
+
+
+def homologous_groups(near: Neighbours, lengths: Indices) -> list[Group]:
+    """Return the groups that are large enough to learn from: families, then tight groups."""
+    ends, distances, size = near.indices[:, :_LINKS], near.distances[:, :_LINKS], len(lengths)
+    alike = np.abs(np.log(lengths[:, None] / lengths[ends])) < np.log(_LENGTH_RATIO)
+    groups, wider = [], np.full(size, np.inf)
+    for limit in LIMITS:
+        rows, ranks = np.nonzero(alike & (distances < limit))
+        links = sparse.csr_array((np.ones(len(rows)), (rows, ends[rows, ranks])), (size, size))
+        number = connected_components(links, directed=False)[1]
+        sizes = np.bincount(number)
+        for members in np.split(np.argsort(number, kind="stable"), sizes.cumsum()[:-1]):
+            if LEAST_LABELS <= len(members) < 0.9 * wider[members[0]]:
+                groups.append(Group(members, limit))
+        wider = sizes[number]
+    return groups
+
+
+def worth_trying(groups: list[Group], near: Neighbours, y: Indices) -> list[Group]:
+    """Keep the few groups whose labels show that the nearest record is often of another class.
+
+    This aligns nothing, so it is all that most projects pay.
+    """
+    labels = np.append(y, -1)  # the last stands for a missing edge
+    errors = np.zeros(len(groups))
+    for at, (members, _) in enumerate(groups):
+        labelled = members[y[members] >= 0]
+        if len(labelled) < LEAST_LABELS:
+            continue
+        sizes = np.bincount(y[labelled])
+        paired = labelled[sizes[y[labelled]] > 1]
+        if np.count_nonzero(sizes > 1) > 1 and len(paired) >= LEAST_LABELS // 2:
+            around = labels[near.indices[paired]]
+            nearest = around[np.arange(len(paired)), (around >= 0).argmax(axis=1)]
+            errors[at] = len(members) * np.mean(nearest != y[paired]) * len(paired) / len(labelled)
+    worst = np.argsort(-errors, kind="stable")[:MOST_GROUPS]
+    least = max(_LEAST_ERRORS, _LEAST_SHARE * len(y))
+    return [groups[at] for at in np.sort(worst) if errors[at] >= least]

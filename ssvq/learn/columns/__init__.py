@@ -1,0 +1,1 @@
+"""Learning which columns of a protein family's alignment tell its classes apart."""
