@@ -1,14 +1,19 @@
 """Label: the queue one record at a time, and the lists around it."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 import pandas as pd
 import streamlit as st
 
-from ssvq.curation.snapshot import Order
 from ssvq.ui import frame, question, records, text
+
+if TYPE_CHECKING:
+    from ssvq.curation.snapshot import Order
 
 ORDERS: dict[Order, str] = {"gain": "Most instructive", "credibility": "Lowest credibility"}
 
-question.take_typed_class()
 project, view = frame.begin("Here you label the records that teach the model most.")
 queue, set_b, find, parked, audit = st.tabs(
     ["Queue", "Set B", "Find", "Parked", "Audit"], key="view", bind="query-params"
@@ -16,18 +21,20 @@ queue, set_b, find, parked, audit = st.tabs(
 
 
 def set_b_rows() -> pd.DataFrame:
-    ids = [record for record in view.queue() if view.model.fit.in_set_b[view.row(record)]]
-    table = records.rows(view, ids).drop(columns=["label", "source"])
-    table.insert(1, "why_asked", [view.reason(record) for record in ids])
-    return table
+    """List set B in the queue's order."""
+    every = records.blind_overview(view)
+    waiting = set(every["id"][every["in_set_b"]].tolist())
+    ids = [record for record in view.queue() if record in waiting]
+    return records.rows(view, ids).drop(columns=["label", "source"])
 
 
 def parked_rows() -> pd.DataFrame:
+    """List the parked and the excluded records, with their notes."""
     aside = view.state.parked | view.state.excluded
-    table = records.rows(view, list(aside))
-    table.insert(1, "note", [event.note for event in aside.values()])
-    table.insert(2, "curator", [event.curator for event in aside.values()])
-    return table
+    rows = records.rows(view, list(aside))
+    rows.insert(2, "note", [event.note for event in aside.values()])
+    rows.insert(3, "curator", [event.curator for event in aside.values()])
+    return rows
 
 
 if queue.open:
@@ -35,7 +42,7 @@ if queue.open:
         frame.need_model(view)
         if not question.ask(project, view, "queue", st.session_state.get("order") or "gain"):
             st.success("Nothing is left to ask.")
-            st.page_link("pages/export.py", label="Export the labels", icon=":material/download:")
+            st.page_link("pages/quality.py", label="Go to Quality", icon=":material/fact_check:")
         st.pills(
             "Ask first",
             list(ORDERS),
@@ -48,16 +55,16 @@ if queue.open:
 elif set_b.open:
     with set_b:
         frame.need_model(view)
-        st.caption(f"{text.SET_B} {text.CONFIDENCE} {text.CREDIBILITY}")
-        if view.model.fit.in_set_b.any():
-            records.pick_and_decide(view, "set-b", set_b_rows)
-        else:
-            st.info(
-                "Set B is empty. The queue goes on outside it; an audit tells you when to stop."
-            )
+        st.caption(text.SET_B)
+        records.pick_and_decide(view, "set-b", set_b_rows)
 elif find.open:
     with find:
-        query = st.text_input("Find by ID, description, column or class", key="find")
+        query = st.text_input(
+            "Find by ID, description, column or class",
+            key="find",
+            placeholder="Words, part of a class's name, or several IDs",
+            persist_state="session",
+        )
         records.pick_and_decide(view, "found", lambda: records.rows(view, view.find(query)), query)
 elif parked.open:
     with parked:

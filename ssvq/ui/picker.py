@@ -4,20 +4,16 @@ Streamlit's own boxes tell the server their text only after Enter, so a click on
 an earlier value. This component sends the text on screen together with the click.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from hashlib import blake2b
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import streamlit as st
 
 from ssvq.core import InputError, tidy
 from ssvq.project import Project
+from ssvq.project.listing import class_options
 from ssvq.ui import components, endpoints, feedback, session
-
-if TYPE_CHECKING:
-    from ssvq.curation.snapshot import Snapshot
 
 
 class Choice(NamedTuple):
@@ -39,12 +35,14 @@ class Button(NamedTuple):
     """Returns a warning that the curator must accept first, or "" if there is none."""
     done: session.Done = ""
     default: str = ""
-    """The class to store while the box is empty. Typed text turns the button into "Label"."""
+    """The class to store if the box is empty, or if the button needs nothing from it."""
+    once_typed: str = ""
+    """What the button says while the box holds text, if that changes what it does."""
     shortcut: str = ""
     tip: str = ""
     disabled: bool = False
-    hidden: bool = False
-    """Whether the page draws this button itself, with `outside`."""
+    below: bool = False
+    """Whether it stands in a second row, of three wide buttons."""
 
 
 def class_picker(
@@ -81,7 +79,7 @@ def class_picker(
         Tells apart the texts typed for different things under one key.
     """
     tab, project = session.tab(), session.project()
-    name, stamp = f"picker {session.key()} {key}", subject_stamp(subject)
+    name, stamp = f"picker {session.key()} {key}", _stamp(subject)
 
     def handle(request: dict[str, Any] | None) -> bool:
         last = tab.answered.get(name, {})
@@ -94,7 +92,7 @@ def class_picker(
         "tab": tab.id,
         "subject": stamp,
         "draft": f"{name} {value} {draft}",
-        "classes": endpoints.offer("classes", lambda _: options(project.snapshot())),
+        "classes": endpoints.offer("classes", lambda _: class_options(project.snapshot())),
         "buttons": [_drawn(button) for button in buttons],
         "answered": tab.answered.get(name),
         "problem": feedback.refusal(key),
@@ -113,20 +111,15 @@ def class_picker(
         st.rerun()
 
 
-def subject_stamp(subject: object) -> str:
+def _stamp(subject: object) -> str:
     """Return the short text by which the browser names a picker's subject."""
     if isinstance(subject, str):
         return subject
     return blake2b(repr(subject).encode(), digest_size=8).hexdigest()
 
 
-def options(view: Snapshot) -> list[tuple[str, str]]:
-    """Return the names that the box offers, each with a few words about it."""
-    return [(name, f"{view.state.sizes[name]:,}") for name in view.state.classes]
-
-
 def _drawn(button: Button) -> dict[str, Any]:
-    shown = ("text", "needs", "default", "shortcut", "tip", "disabled", "hidden")
+    shown = ("text", "needs", "default", "once_typed", "shortcut", "tip", "disabled", "below")
     return {name: getattr(button, name) for name in shown}
 
 
@@ -134,7 +127,8 @@ def _carry_out(
     request: dict[str, Any], buttons: Sequence[Button], subject: str, key: str
 ) -> dict[str, Any]:
     """Store what a request asks for. Return whether it was `stored`, or the `warning` to show."""
-    button = next((each for each in buttons if each.text == request["button"]), None)
+    pressed = tuple(request["button"])
+    button = next((each for at, each in enumerate(buttons) if (at, each.text) == pressed), None)
     choice = Choice(tidy(request["label"]), request["note"].strip())
     if button is None or request["subject"] != subject:
         session.act(_refuse, at=key)

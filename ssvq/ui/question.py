@@ -1,204 +1,175 @@
 """One record at a time, at keyboard pace.
 
-Each showing of a record has a token of its own. Its buttons carry the token in their keys and
-their arguments, and the database stores only the first answer to it. The evidence is fixed when the
-showing begins, so a retrain changes neither the record nor what a digit means.
+Each showing of a record has a token of its own. An answer carries the token, and the database
+stores only the first answer to it. A retrain brings the evidence up to date, but changes neither
+the record nor what a digit means.
 """
 
-from collections import deque
+from __future__ import annotations
+
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
-from typing import Literal, get_args
+from typing import TYPE_CHECKING, Literal
 from uuid import uuid4
 
 import streamlit as st
 
-from ssvq.curation.decisions.actions import Mark, last_step
-from ssvq.curation.decisions.history import summary
-from ssvq.curation.evidence.record import Evidence, evidence
-from ssvq.curation.snapshot import Order, Snapshot
 from ssvq.project import Project
-from ssvq.store.log import Action
-from ssvq.ui import cards, drawings, frame, records, session, text
-from ssvq.ui.text import literal, shortened, tag
+from ssvq.project.deciding import last_step, summary
+from ssvq.ui import panel, session
+from ssvq.ui.picker import Button, Choice, class_picker
+from ssvq.ui.text import tag
+
+if TYPE_CHECKING:
+    from ssvq.curation.decisions.actions import Mark
+    from ssvq.curation.evidence.found import Evidence
+    from ssvq.curation.snapshot import Order, Snapshot
+    from ssvq.store.log import Action
 
 Line = Literal["queue", "audit"]
-_REMEMBERED = 50
 
 
 @dataclass
 class Showing:
-    line: Line
+    """A record on screen, from when it appears until it is answered."""
+
     order: Order
     evidence: Evidence
-    revision: int
+    seen: int
+    """The project's newest step when the record appeared."""
+    drawn_from: tuple[int, int]
+    """The newest step, and the model's step, when the evidence was gathered."""
     version: Hashable = field(default_factory=session.version)
     token: str = field(default_factory=lambda: uuid4().hex)
-    answered: bool = False
-    then: str | None = None
-    """The record to show once this is answered, if not the head of the queue."""
+    answered: Literal["", "stored", "refused"] = ""
 
     @property
     def record(self) -> str:
+        """The record's ID."""
         return self.evidence.record.id
-
-    @property
-    def note(self) -> str:
-        return st.session_state.get(f"note-{self.token}", "")
-
-
-def _slot(line: Line) -> str:
-    return f"showing {line} {session.key()}"
-
-
-def take_typed_class() -> None:
-    """Call it before the page is drawn, as the buttons' callbacks are."""
-    for line in get_args(Line):
-        held = st.session_state.get(_slot(line))
-        if held and (typed := st.session_state.get(f"search-{held.token}")):
-            _label(held, typed)
-
-
-def _current(view: Snapshot, line: Line, order: Order) -> Showing | None:
-    held: Showing | None = st.session_state.get(_slot(line))
-    record = held.then if held else None
-    if held and not held.answered and held.order == order:
-        if held.version == session.version():
-            return held
-        # This tab has changed something on another page, so the evidence may be out of date.
-        decided = held.record in view.state.labels or view.put_aside(held.record)
-        if not decided and (held.record in view.audit_pending) == (line == "audit"):
-            record = held.record
-    waiting = iter(view.audit_pending) if line == "audit" else view.queue(order)
-    if (record := record or next(waiting, None)) is None:
-        return None
-    # After an undo, what the curator saw before is better than a model that learnt the mistake.
-    seen = st.session_state.setdefault(f"{_slot(line)} seen", deque(maxlen=_REMEMBERED))
-    back = held and held.then and record not in view.blind
-    earlier = (old for old in seen if back and old.record.id == record and _stands(view, old))
-    seen.appendleft(found := next(earlier, None) or evidence(view, record))
-    showing = st.session_state[_slot(line)] = Showing(line, order, found, view.state.revision)
-    return showing
-
-
-def _stands(view: Snapshot, found: Evidence) -> bool:
-    return all(candidate.label in view.state.sizes for candidate in found.candidates)
-
-
-def _answer(showing: Showing, store: Callable[[Project], object], done: str = "") -> None:
-    if not showing.answered:
-        # After a refusal the same record comes back, under a new token.
-        if not session.act(store, done):
-            showing.then = showing.record
-        showing.answered = True
-
-
-def _label(showing: Showing, label: str) -> None:
-    def store(project: Project) -> None:
-        answer = {showing.record: label}
-        project.set_labels(answer, note=showing.note, token=showing.token, seen=showing.revision)
-
-    _answer(showing, store)
-
-
-def _mark(showing: Showing, verb: Mark) -> None:
-    _answer(
-        showing, lambda p: p.mark(verb, [showing.record], note=showing.note, token=showing.token)
-    )
-
-
-def _undo(showing: Showing, step: Action) -> None:
-    def store(project: Project) -> None:
-        project.undo(step.revision, token=showing.token)
-        showing.then = step.events[0].record if len(step.events) == 1 else showing.record
-
-    _answer(showing, store, f"Took back: {summary(step)}")
-
-
-def _undoable(view: Snapshot, line: Line, curator: str) -> Action | None:
-    """One key press too many must not take back an import. History can."""
-    step = last_step(view.state, curator)
-    since = view.audit.revision if view.audit and line == "audit" else 0
-    return step if step and step.revision > since and step.verb != "import" else None
 
 
 def ask(project: Project, view: Snapshot, line: Line, order: Order = "gain") -> bool:
-    """Whether there was anything to ask."""
-    if (showing := _current(view, line, order)) is None:
-        if step := _undoable(view, line, project.curator):
-            undo = session.acting(lambda p: p.undo(step.revision), f"Took back: {summary(step)}")
-            st.button("Undo", f"undo {step.revision}", literal(summary(step)), undo, shortcut="U")
+    """Show the next question of the queue or the audit. Return whether there was one."""
+    if (showing := _current(project, view, line, order)) is None:
         return False
-    frame.hold_still()
     found = showing.evidence
     # The record goes to the browser before the buttons that answer for it.
-    st.html(cards.record_card(view, found, showing.token))
+    st.html(tag("div", panel.record_card(view, found), data_ssvq_showing=showing.token))
     with st.container(key="answers"):
-        _actions(project, view, showing)
-        if found.candidates:
-            _candidates(view, showing)
-    if not found.candidates:
-        if view.settings.kind == "chromosome" and found.record.sequence and not found.neighbours:
-            st.html(drawings.chromosome(found.record.sequence))
-        if not view.state.classes:
-            st.caption("No classes yet. Type a name for this record's class and press Enter.")
-        near = (cards.neighbour_card(view, found.record, hit) for hit in found.neighbours)
-        st.html(tag("div.candidates", *near))
-    st.caption(f"{text.CONFIDENCE} {text.CREDIBILITY}" if found.predicted else "")
-    details = st.expander("Sequence and full alignments", key=f"details {line}", on_change="rerun")
-    if details.open:
-        details.html(cards.details(found))
+        class_picker(
+            line,
+            _buttons(project, view, line, showing),
+            subject=showing.token,
+            prompt=(
+                "Find a class or name a new one ( / )"
+                if view.state.sizes
+                else "No classes yet. Type a name for this record's class ( / )"
+            ),
+            note=True,
+            instant=True,
+            draft=showing.record,
+        )
+    panel.below(project, view, found, line)
     return True
 
 
-def _actions(project: Project, view: Snapshot, showing: Showing) -> None:
-    found, token = showing.evidence, showing.token
-    step = _undoable(view, showing.line, project.curator)
+def _current(project: Project, view: Snapshot, line: Line, order: Order) -> Showing | None:
+    slot = f"showing {line} {session.key()}"
+    held: Showing | None = st.session_state.get(slot)
+    stamp = view.state.revision, view.result.revision if view.result else 0
+    if held and (held.order != order or held.record not in view.records.position):
+        held = None
+    if held and not held.answered and held.version == session.version():
+        if held.drawn_from != stamp:
+            since = held.drawn_from[0]
+            digits = [view.state.follow(each.label, since) for each in held.evidence.candidates]
+            held.evidence = project.evidence(held.record, view, order=digits)
+            held.drawn_from = stamp
+        return held
+    waiting = iter(view.audit_pending) if line == "audit" else view.queue(order)
+    if (record := (held and _returning(view, line, held)) or next(waiting, None)) is None:
+        return None
+    showing = Showing(order, project.evidence(record, view), view.state.revision, stamp)
+    st.session_state[slot] = showing
+    return showing
 
-    def button(
-        name: str, key: str, on_click: Callable[..., None], answer: object, tip: str
-    ) -> None:
-        st.button(
-            name,
-            f"{name.lower()}-{token}",
-            help=literal(tip) or None,
-            on_click=on_click,
-            args=(showing, answer),
-            shortcut=key,
-            disabled=not answer,
-            type="primary" if key == "A" else "secondary",
+
+def _returning(view: Snapshot, line: Line, last: Showing) -> str | None:
+    """Return the record to show after `last`, where that is not simply the next one waiting."""
+    if last.answered == "refused":
+        return last.record
+    candidates = [] if last.answered else [last.record]
+    step = session.tab().outcome.step
+    if step and step > last.seen and (undone := view.state.log[step - 1].undoes):
+        events = view.state.log[undone - 1].events
+        candidates = [events[0].record, last.record] if len(events) == 1 else [last.record]
+    for record in candidates:
+        decided = record in view.state.evidence or view.put_aside(record)
+        in_line = (record in view.audit_pending) == (line == "audit")
+        if record in view.records.position and in_line and not decided:
+            return record
+    return None
+
+
+def undoable(view: Snapshot, line: Line, curator: str) -> Action | None:
+    """Return the step that U takes back. One press too many must not undo a loading of files."""
+    step = last_step(view.state, curator)
+    since = view.audit.revision if view.audit and line == "audit" else 0
+    loading = step and step.verb in ("import", "add", "replace")
+    return step if step and step.revision > since and not loading else None
+
+
+def _buttons(project: Project, view: Snapshot, line: Line, showing: Showing) -> list[Button]:
+    found, token, seen = showing.evidence, showing.token, showing.seen
+    step = undoable(view, line, project.curator)
+
+    def answer(store: Callable[[Project, Choice], int | None]) -> Callable[..., int | None]:
+        def once(project: Project, choice: Choice) -> int | None:
+            showing.answered = "refused"  # the same record then comes back, under a new token
+            if revision := store(project, choice):
+                showing.answered = "stored"
+            return revision
+
+        return once
+
+    @answer
+    def label(project: Project, choice: Choice) -> int | None:
+        labels = {showing.record: choice.label}
+        return project.set_labels(labels, note=choice.note, token=token, seen=seen)
+
+    @answer
+    def undo(project: Project, choice: Choice) -> int | None:
+        return step and project.undo(step.revision, token=token, seen=seen)
+
+    def marking(verb: Mark, shortcut: str) -> Button:
+        def mark(project: Project, choice: Choice) -> int | None:
+            return project.mark(verb, [showing.record], note=choice.note, token=token, seen=seen)
+
+        return Button(verb.capitalize(), answer(mark), "nothing", shortcut=shortcut)
+
+    if line == "audit":
+        buttons = [Button("Label", label)]
+    else:
+        called = found.predicted if found.called else ""
+        buttons = [Button("Accept", label, default=called, once_typed="Label", shortcut="A")]
+    if name := found.record.extra.get("name"):
+        tip = f"Label it {name}"
+        buttons.append(
+            Button("Header's name", label, "nothing", default=name, shortcut="N", tip=tip)
         )
-
-    with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
-        if showing.line == "queue":
-            button("Accept", "A", _label, found.called and found.predicted, "")
-        records.choose_class(view, f"search-{token}", "Find a class or name a new one ( / )")
-        if name := found.record.extra.get("name"):
-            button("Header's name", "N", _label, name, f"Label it {name}")
-        if showing.line == "queue":
-            button("Skip", "S", _mark, "skip", "")
-        st.text_input(
-            "Note",
-            key=f"note-{token}",
-            placeholder="Note",
-            label_visibility="collapsed",
-            width=150,
+    if line == "queue":
+        buttons.append(marking("skip", "S"))
+    tip = f"Take back: {summary(step)}" if step else ""
+    buttons += [
+        marking("park", "P"),
+        marking("exclude", "X"),
+        Button("Undo", undo, "nothing", shortcut="U", tip=tip, disabled=not step),
+    ]
+    for digit, each in enumerate(found.candidates, 1):
+        # A bare number could be taken for the key beside it.
+        text = "Class " * each.label.isdigit() + each.label
+        buttons.append(
+            Button(text, label, "nothing", default=each.label, shortcut=str(digit), below=True)
         )
-        button("Park", "P", _mark, "park", "")
-        button("Exclude", "X", _mark, "exclude", "")
-        button("Undo", "U", _undo, step, summary(step) if step else "")
-
-
-def _candidates(view: Snapshot, showing: Showing) -> None:
-    found = showing.evidence
-    for number, (column, each) in enumerate(zip(st.columns(3), found.candidates, strict=False), 1):
-        column.button(
-            # A bare number could be taken for the key beside it.
-            "Class " * each.label.isdigit() + literal(shortened(each.label, 62)),
-            f"candidate-{number}-{showing.token}",
-            on_click=_label,
-            args=(showing, each.label),
-            shortcut=str(number),
-            width="stretch",
-        )
-        column.html(cards.candidate_card(view, found.record, each, named=False))
+    return buttons

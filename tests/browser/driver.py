@@ -153,7 +153,9 @@ class Tab:
 
     def tick(self, *rows, within=None):
         """Tick rows of the first table that has boxes, each by its number or by text in it."""
-        table = (within or self.page).locator(".ssvq-table:has(.ssvq-tick)").filter(visible=True)
+        table = (
+            (within or self.page).locator(".ssvq-data-table:has(.ssvq-tick)").filter(visible=True)
+        )
         lines = table.first.locator("tbody tr")
         for row in rows:
             self.settle()
@@ -182,9 +184,12 @@ class Tab:
     def record(self):
         return self.page.locator(f"{CARD} .ssvq-id").text_content()
 
+    def candidates(self):
+        return self.page.locator(".ssvq-wide-buttons button span").all_text_contents()
+
     def read(self):
         """Wait for a question and its buttons, and take the time to look at it."""
-        self.page.wait_for_selector(f".st-key-search-{self.token()} input")
+        self.page.wait_for_selector(f'[data-ssvq-subject="{self.token()}"]')
         self.page.wait_for_selector('[data-test-script-state="notRunning"]')
         self.page.wait_for_timeout(READING_MS)
         return self.record()
@@ -204,7 +209,5 @@ class Tab:
     def name_class(self, label):
         with self.answering() as record:
             self.page.keyboard.press("/")
-            self.page.keyboard.type(label)
-            self.page.get_by_role("option", name=label).first.wait_for()
-            self.page.keyboard.press("Enter")
+            self.pick_class(label)
         return record

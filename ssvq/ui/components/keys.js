@@ -1,5 +1,6 @@
-// Only the browser knows how long a record has really been on screen, so the guard against double
-// presses and held keys lives here. The database, for its part, takes one answer for each showing.
+// The keys of the Label page. Only the browser knows how long a record has really been on screen, so
+// the guard against double presses and held keys lives here. The database, for its part, takes one
+// answer for each showing.
 (() => {
   if (window.ssvqKeys) return;
   window.ssvqKeys = true;
@@ -8,9 +9,14 @@
   const card = () => document.querySelector("[data-ssvq-showing]");
   let showing, shownAt = 0, lastTry = -Infinity;
 
+  // A new record is brought into view, and its time on screen counts from then.
   function look() {
     const now = card()?.dataset.ssvqShowing;
-    if (now !== showing) [showing, shownAt] = [now, performance.now()];
+    if (now === showing) return;
+    [showing, shownAt] = [now, performance.now()];
+    for (let around = card(); around; around = around.parentElement) {
+      if (around.scrollTop) around.scrollTop = 0;
+    }
   }
   look();
   new MutationObserver(look).observe(document.body, {
@@ -34,18 +40,13 @@
 
   window.addEventListener("keydown", (event) => {
     const typing = event.target.closest?.("input, textarea, [contenteditable]");
-    if (!card() || event.ctrlKey || event.metaKey || event.altKey) return;
-    if (typing) {
-      // Shortcuts are silent inside a box, so give a way out that needs no mouse.
-      const done = event.key === "Escape" || (event.key === "Enter" && typing.closest("[class*='st-key-note-']"));
-      if (done) setTimeout(() => typing.blur());
-    } else if (event.key === "/") {
+    if (!card() || typing || event.ctrlKey || event.metaKey || event.altKey) return;
+    const answers = document.querySelector(`[data-ssvq-subject="${showing}"]`);
+    if (event.key === "/") {
       event.preventDefault();
-      document.querySelector("[class*='st-key-search-'] input")?.focus();
-    } else if (event.key.length === 1 && !refused(event) && /[1-9]/.test(event.key)) {
-      // Streamlit's shortcuts miss the keypad, and digits that need Shift.
-      event.stopImmediatePropagation();
-      document.querySelector(`.st-key-candidate-${event.key}-${showing} button`)?.click();
+      document.querySelector(".st-key-answers .ssvq-class-box input")?.focus();
+    } else if (event.key.length === 1 && event.key !== " " && !refused(event)) {
+      answers?.querySelector(`[data-ssvq-key="${CSS.escape(event.key.toLowerCase())}"]`)?.click();
     }
   }, true);
 
@@ -53,6 +54,7 @@
     if (event.isTrusted && card() && event.target.closest(".st-key-answers button")) refused(event);
   }, true);
 
+  // The curator's name is remembered in a cookie, so that it outlives a reload.
   document.addEventListener("input", (event) => {
     if (!event.target.closest(".st-key-curator")) return;
     const name = encodeURIComponent(event.target.value);

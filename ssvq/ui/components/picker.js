@@ -2,6 +2,7 @@
 // pressed, and then the request carries the text that is on screen.
 
 const MOST_OPTIONS = 50;
+const SEEN_MS = 300;
 const drafts = new Map();
 const folded = (text) => text.normalize("NFC").trim().replace(/\s+/g, " ").toLowerCase();
 let pickers = 0;
@@ -30,8 +31,9 @@ class Picker {
     onkeydown: (event) => ["Enter", "Escape"].includes(event.key) && this.note.blur(),
   });
   row = make("div.buttons");
+  wide = make("div.wide-buttons");
   message = make("div");
-  element = make("div.picker", {}, make("div.boxes", {}, make("div.class-box", {}, this.box, this.badge, this.list), this.note, this.row), this.message);
+  element = make("div.picker", {}, make("div.boxes", {}, make("div.class-box", {}, this.box, this.badge, this.list), this.note, this.row), this.message, this.wide);
   classes = [];
   options = [];
 
@@ -59,16 +61,28 @@ class Picker {
   // Buttons are changed in place: one that was replaced between press and release would lose the click.
   show() {
     const typed = this.box.value.trim();
-    this.data.buttons.forEach((button, at) => {
-      const element = this.row.children[at] ?? this.row.appendChild(make("button.button", { onclick: () => this.press(this.data.buttons[at]) }));
-      const text = typed && button.default ? "Label" : button.text;
-      if (element.textContent !== text + button.shortcut) fill(element, text, button.shortcut && make("kbd", {}, button.shortcut));
-      Object.assign(element, { title: button.tip, hidden: button.hidden, disabled: button.disabled });
-      element.dataset.ssvqKey = button.shortcut.toLowerCase();
-      element.classList.toggle("ssvq-primary", at === 0);
-    });
-    while (this.row.children.length > this.data.buttons.length) this.row.lastChild.remove();
+    const { buttons, subject } = this.data;
+    for (const [row, below] of [[this.row, false], [this.wide, true]]) {
+      const own = buttons.filter((button) => button.below === below);
+      own.forEach((button, at) => {
+        const element = row.children[at] ?? row.appendChild(make("button.button", { onclick: () => this.clicked(element) }));
+        const text = (typed && button.once_typed) || button.text;
+        if (element.textContent !== text + button.shortcut) fill(element, make("span", {}, text), button.shortcut && make("kbd", {}, button.shortcut));
+        if (element.subject === subject && element.button.default !== button.default) element.changedAt = performance.now();
+        const idle = Boolean(button.once_typed) && !typed && !button.default;
+        Object.assign(element, { button, subject, title: button.tip, disabled: button.disabled || idle });
+        element.dataset.ssvqKey = button.shortcut.toLowerCase();
+        element.classList.toggle("ssvq-primary", button === buttons[0]);
+      });
+      while (row.children.length > own.length) row.lastChild.remove();
+    }
     this.badge.hidden = !(typed && this.needs === "class" && this.loaded && !this.exact() && (this.chosen === typed || !matching(this.classes, typed).length));
+  }
+
+  // A new model may change the class that a button stands for. It must be seen before it counts.
+  clicked(element) {
+    if (performance.now() - element.changedAt < SEEN_MS) element.animate({ opacity: [0.3, 1] }, 200);
+    else this.press(element.button);
   }
 
   get needs() {
@@ -186,8 +200,8 @@ class Picker {
   }
 
   async press(button) {
-    const { subject } = this.data, typed = this.box.value.trim(), note = this.note.value;
-    let label = typed || button.default;
+    const { subject, buttons } = this.data, typed = this.box.value.trim(), note = this.note.value;
+    let label = button.needs === "nothing" ? button.default : typed || button.default;
     if (button.needs !== "nothing" && !label) return this.ask(button.needs === "text" ? "Type a name first." : "Choose a class first.");
     if (typed && ["class", "existing"].includes(button.needs)) {
       if (!(await (this.loading ?? this.load())) || typed !== this.box.value.trim()) return;
@@ -196,7 +210,7 @@ class Picker {
       else if (button.needs === "existing") return this.ask(partly ? "Choose one of the classes listed." : `No class is called “${typed}”.`);
       else if (partly && this.chosen !== typed) return this.ask(`No class is called “${typed}”. Choose one from the list, or make it a new class.`);
     }
-    this.send({ subject, button: button.text, label, note, accepted: "" });
+    this.send({ subject, button: [buttons.indexOf(button), button.text], label, note, accepted: "" });
   }
 
   ask(words) {

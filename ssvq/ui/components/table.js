@@ -8,7 +8,7 @@ class Table {
   body = make("tbody");
   window = make("div.rows", {}, make("table", {}, this.head, this.body));
   foot = make("div.table-foot");
-  element = make("div.table", {}, this.window, this.foot);
+  element = make("div.data-table", {}, this.window, this.foot);
 
   update() {
     const { place, columns, keys, height } = this.data;

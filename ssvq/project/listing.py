@@ -1,0 +1,71 @@
+"""Records and classes as the app lists them. No list shows a prediction that an audit is testing."""
+
+from __future__ import annotations
+
+import weakref
+from collections import Counter
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from ssvq.core import levels
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from ssvq.curation.snapshot import Snapshot
+
+_COLUMNS = [
+    "id",
+    "label",
+    "source",
+    "predicted_label",
+    "probability",
+    "no_call_reason",
+    "confidence",
+    "credibility",
+    "description",
+]
+_overviews: dict[int, pd.DataFrame] = {}
+"""By the identity of the snapshot, for as long as that lives."""
+
+
+def blind_overview(view: Snapshot) -> pd.DataFrame:
+    """Return every record's label or prediction, in input order."""
+    from ssvq.curation.overview import overview
+
+    if id(view) not in _overviews:
+        table = overview(view)
+        hidden = table["id"].isin(view.blind)
+        table.loc[hidden, ["label", "predicted_label", "prediction_set", "no_call_reason"]] = ""
+        table.loc[hidden, ["probability", "confidence", "credibility"]] = None
+        table.loc[hidden, ["source", "in_set_b"]] = ["in audit", False]
+        _overviews[id(view)] = table
+        weakref.finalize(view, _overviews.pop, id(view), None)
+    return _overviews[id(view)].copy(deep=False)
+
+
+def record_rows(view: Snapshot, ids: Sequence[str]) -> pd.DataFrame:
+    """Return a row for each of these records. If any is put aside, `status` comes second."""
+    from ssvq.curation.export.table import status
+
+    positions = [view.records.position[record] for record in ids]
+    rows = blind_overview(view).iloc[positions][_COLUMNS]
+    standing = [status(view.state, view.records.items[at]) for at in positions]
+    if any(standing):
+        rows.insert(1, "status", standing)
+    return rows
+
+
+def class_options(view: Snapshot) -> list[tuple[str, str]]:
+    """Return every name that is a known answer, from A to Z, each with a few words about it.
+
+    Besides the classes, these are the levels above them and the names that only hints have.
+    """
+    state, separator = view.state, view.settings.levels
+    about = {name: f"{count:,} labelled" for name, count in state.sizes.items()}
+    for name, count in Counter(state.hints.values()).items():
+        about.setdefault(name, f"{count:,} unverified")
+    for name in list(about):
+        for above in levels.ancestors(name, separator):
+            about[above] = "somewhere below here"
+    return sorted(about.items(), key=lambda option: option[0].casefold())
