@@ -6,8 +6,8 @@ import streamlit as st
 
 from ssvq.project.exporting import Format
 from ssvq.project.folders import slug
-from ssvq.ui import frame, records, text
-from ssvq.ui.download import download_button
+from ssvq.ui import frame, records
+from ssvq.ui.download import download_button, slow_download_button
 
 DOWNLOADS: dict[Format, tuple[str, str, str]] = {
     "csv": ("CSV", ".csv", "One row for every record, in input order."),
@@ -15,20 +15,27 @@ DOWNLOADS: dict[Format, tuple[str, str, str]] = {
     "handover": ("hand-over", ".zip", "FASTA by class, iTOL, Cytoscape, history and methods."),
     "archive": ("project archive", ".ssvq", "The whole project, to open on another machine."),
 }
+SLOW = ()
+"""These build a profile for each class, so they are made in the background."""
 
 project, view = frame.begin("Here you download the labels.")
-for column, (form, (name, suffix, about)) in zip(st.columns(4), DOWNLOADS.items(), strict=True):
-    with column:
-        file = slug(view.settings.name) + suffix
-        make = partial(project.export, form)
-        download_button(f"Download {name}", make, file, key=form, primary=form == "csv")
-    column.caption(about)
+row = st.container(horizontal=True, gap="medium")
+for form, (name, suffix, about) in DOWNLOADS.items():
+    words, file = f"Download {name}", slug(view.settings.name) + suffix
+    with row.container(width=230):
+        if form in SLOW:
+            slow_download_button(words, project, "export", form, name=file, key=form)
+        else:
+            make = partial(project.export, form)
+            download_button(words, make, file, key=form, primary=form == "csv")
+        st.caption(about)
+notice = st.empty()  # always there, so that the table keeps its place
 if view.stale:
-    st.warning("Every label is included, but the predictions are not yet up to date.")
+    notice.warning("Every label is included, but the predictions are not yet up to date.")
 elif not view.state.labels:
-    st.info("There are no labels yet. Label a few records, and the model predicts the rest.")
+    notice.info("There are no labels yet. Label a few records, and the model predicts the rest.")
 st.caption(
-    "**label** is a person's label, or else the prediction if the model makes a call; **source** "
-    f"says which. {text.CONFIDENCE} {text.CREDIBILITY} The first rows:"
+    "The main columns. **label** is a person's label, or else the prediction if the model makes a "
+    "call; **source** says which. Point at a heading for its meaning."
 )
-records.show(records.blind_overview(view).head(100))
+records.show(records.blind_overview(view), key="export")

@@ -3,22 +3,22 @@
 import streamlit as st
 
 from ssvq.ui import corrections, frame
-from ssvq.ui.classes import classes as show_classes
 from ssvq.ui.text import counted
 
 project, view = frame.begin("Here you see every decision, and can undo any of them.")
 frame.hold_still()
+notice = st.empty()  # always there, so that the tabs keep their place
 if view.state.conflicts:
-    st.warning(f"Imported labels conflict over {counted(len(view.state.conflicts), 'record')}.")
-steps, classes, conflicts = st.tabs(
-    ["Steps", "Classes", "Conflicts"], key="list", bind="query-params"
+    notice.warning(f"Imported labels conflict over {counted(len(view.state.conflicts), 'record')}.")
+steps, story, conflicts = st.tabs(
+    ["Steps", "One record", "Conflicts"], key="list", bind="query-params"
 )
 if steps.open:
     with steps:
-        corrections.steps(view)
-elif classes.open:
-    with classes:
-        show_classes(view)
+        corrections.steps(project, view)
+elif story.open:
+    with story:
+        corrections.story(project)
 else:
     with conflicts:
-        corrections.conflicts(view)
+        corrections.conflicts(project, view)

@@ -1,4 +1,4 @@
-"""Records and classes as the app lists them. No list shows a prediction that an audit is testing."""
+"""Records and classes as the app lists them, without the predictions that an audit is testing."""
 
 from __future__ import annotations
 

@@ -1,16 +1,22 @@
 """Telling the curator what came of a click: what was stored, or why nothing was."""
 
-from typing import Any
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
 
 import streamlit as st
 
+from ssvq.project import Project
 from ssvq.ui import session
 from ssvq.ui.session import Change, Done
 from ssvq.ui.text import tag
 
+if TYPE_CHECKING:
+    from ssvq.curation.snapshot import Snapshot
 
-def bar(revision: int) -> None:
-    """Draw the line at the foot of the window. `revision` is the project's newest step.
+
+def bar(view: Snapshot) -> None:
+    """Draw the line at the foot of the window.
 
     It holds a refusal too, which the style sheet hides if a control shows the same one.
     """
@@ -18,9 +24,20 @@ def bar(revision: int) -> None:
     with st.container(horizontal=True, vertical_alignment="center", wrap=False, key="outcome"):
         kind = "div.outcome.failed" if outcome.failed else "div.outcome"
         st.html(tag(kind, outcome.words, role="status", title=outcome.words))
-        if step := outcome.step:
-            undo = session.acting(lambda project: project.undo(step))
-            st.button("Undo", f"undo step {step}", on_click=undo, type="tertiary")
+        if outcome.step and outcome.step <= view.state.revision:
+            _take_back(view, outcome.step)
+
+
+def _take_back(view: Snapshot, number: int) -> None:
+    """Draw Undo for a step; or Redo, if the step was itself an undo."""
+    step = view.state.log[number - 1]
+    if step.verb == "undo":
+        word, method, target = "Redo", Project.redo, step.undoes
+    else:
+        word, method, target = "Undo", Project.undo, step.details.get("step", number)
+    # This line is all that the curator has seen, so a later step on the same records must warn.
+    change = session.acting(lambda project: method(project, target, seen=number))
+    st.button(word, f"take back {number}", on_click=change, type="tertiary")
 
 
 def refusal(key: str) -> str:

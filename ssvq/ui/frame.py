@@ -55,7 +55,7 @@ def begin_any() -> tuple[Project, Snapshot] | None:
         with st.container(horizontal=True, vertical_alignment="center", wrap=False, key="strip"):
             background.follow("status", partial(_status, project, tab))
             _curator()
-        feedback.bar(opened[1].state.revision)
+        feedback.bar(opened[1])
     return opened
 
 

@@ -1,6 +1,7 @@
 """The list of projects: opening, deleting and restoring them."""
 
-from datetime import datetime
+from collections import Counter
+from datetime import datetime, timedelta, timezone
 
 import streamlit as st
 
@@ -11,13 +12,14 @@ from ssvq.ui.text import literal, tag
 
 
 def listing(then: str | None) -> None:
-    """`then` is the page to open a project on; None stays on this one."""
+    """List the projects. `then` is the page to open one on; None stays on this page."""
     library = Library()
     entries, deleted = library.entries(), library.entries(deleted=True)
+    names = Counter(entry.name for entry in entries + deleted)
     if entries:
         st.subheader("Your projects")
     for entry in entries:
-        with _row(entry):
+        with _row(entry, names[entry.name] > 1):
             if st.button("Open", f"open {entry.key}"):
                 enter(entry.key, then)
             if st.button("Delete", f"delete {entry.key}", type="tertiary"):
@@ -25,7 +27,7 @@ def listing(then: str | None) -> None:
     if deleted:
         with st.expander(f"Deleted projects ({len(deleted)})"):
             for entry in deleted:
-                with _row(entry):
+                with _row(entry, names[entry.name] > 1):
                     if st.button("Restore", f"restore {entry.key}"):
                         library.restore(entry.key)
                         st.rerun()
@@ -34,16 +36,23 @@ def listing(then: str | None) -> None:
 
 
 def enter(key: str, page: str | None) -> None:
+    """Open a project, on `page` or else on this one."""
     session.choose(key)
     if page:
         st.switch_page(page, query_params={"project": key})
     st.rerun()
 
 
-def _row(entry: Entry) -> st.delta_generator.DeltaGenerator:
+def _row(entry: Entry, shares_name: bool) -> st.delta_generator.DeltaGenerator:
+    facts = [entry.about]
+    if entry.changed:
+        behind = st.context.timezone_offset  # the browser's minutes behind UTC
+        zone = None if behind is None else timezone(timedelta(minutes=-behind))
+        facts.append(f"{datetime.fromtimestamp(entry.changed, zone):%Y-%m-%d %H:%M}")
+    if shares_name:
+        facts.append(f"folder {entry.key}")
     row = st.container(border=True, horizontal=True, vertical_alignment="center", wrap=False)
-    when = f" · {datetime.fromtimestamp(entry.changed):%Y-%m-%d %H:%M}" if entry.changed else ""
-    row.html(tag("div", tag("b", entry.name), tag("div.faint", entry.about + when)))
+    row.html(tag("div.project", tag("b", entry.name), tag("div.faint", " · ".join(facts))))
     return row
 
 

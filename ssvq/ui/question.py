@@ -9,6 +9,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
+from functools import partial
 from typing import TYPE_CHECKING, Literal
 from uuid import uuid4
 
@@ -16,9 +17,9 @@ import streamlit as st
 
 from ssvq.project import Project
 from ssvq.project.deciding import last_step, summary
-from ssvq.ui import panel, session
+from ssvq.ui import feedback, panel, session
 from ssvq.ui.picker import Button, Choice, class_picker
-from ssvq.ui.text import tag
+from ssvq.ui.text import literal, tag
 
 if TYPE_CHECKING:
     from ssvq.curation.decisions.actions import Mark
@@ -52,6 +53,10 @@ class Showing:
 def ask(project: Project, view: Snapshot, line: Line, order: Order = "gain") -> bool:
     """Show the next question of the queue or the audit. Return whether there was one."""
     if (showing := _current(project, view, line, order)) is None:
+        if step := _undoable(view, line, project.curator):
+            undo = partial(Project.undo, revision=step.revision, seen=view.state.revision)
+            tip = literal(f"Take back: {summary(step)}")
+            feedback.button("Undo", f"undo {step.revision}", undo, shortcut="U", help=tip)
         return False
     found = showing.evidence
     # The record goes to the browser before the buttons that answer for it.
@@ -112,7 +117,7 @@ def _returning(view: Snapshot, line: Line, last: Showing) -> str | None:
     return None
 
 
-def undoable(view: Snapshot, line: Line, curator: str) -> Action | None:
+def _undoable(view: Snapshot, line: Line, curator: str) -> Action | None:
     """Return the step that U takes back. One press too many must not undo a loading of files."""
     step = last_step(view.state, curator)
     since = view.audit.revision if view.audit and line == "audit" else 0
@@ -122,7 +127,7 @@ def undoable(view: Snapshot, line: Line, curator: str) -> Action | None:
 
 def _buttons(project: Project, view: Snapshot, line: Line, showing: Showing) -> list[Button]:
     found, token, seen = showing.evidence, showing.token, showing.seen
-    step = undoable(view, line, project.curator)
+    step = _undoable(view, line, project.curator)
 
     def answer(store: Callable[[Project, Choice], int | None]) -> Callable[..., int | None]:
         def once(project: Project, choice: Choice) -> int | None:

@@ -3,22 +3,27 @@
 Only what may be lost on a reload is kept in `st.session_state`.
 """
 
+from __future__ import annotations
+
 from collections import Counter
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 from urllib.parse import unquote
 from uuid import uuid4
 
 import streamlit as st
 
 from ssvq.core import SsvqError, tidy
-from ssvq.curation.decisions.history import summary
 from ssvq.project import Project
 from ssvq.project.base import login_name
+from ssvq.project.deciding import summary
 from ssvq.project.folders import Library
+
+if TYPE_CHECKING:
+    from ssvq.store.log import Action
 
 Change = Callable[[Project], Any]
 """Changes a project, and returns what the project's method returned."""
@@ -150,11 +155,19 @@ def act(change: Change, done: Done = "", at: str = "") -> bool:
     if not result and same:
         mine.outcome = Outcome("Nothing was changed.")
         return False
-    logged = summary(after.state.log[step - 1]) if step else ""
+    logged = _in_words(after.state.log, step) if step else ""
     words = done(result) if callable(done) else logged or done
     mine.changes, mine.outcome = mine.changes + 1, Outcome(words, step=step)
     mine.steps |= {(opened.folder, step)} if step else set()
     return True
+
+
+def _in_words(log: Sequence[Action], number: int) -> str:
+    """Say what a step stored. An undo or a redo also says what it switched."""
+    step = switched = log[number - 1]
+    while switched.undoes:
+        switched = log[switched.undoes - 1]
+    return summary(step) + (f" ({summary(switched)})" if step.undoes else "")
 
 
 def acting(change: Change, done: Done = "", at: str = "") -> Callable[[], None]:
