@@ -1,4 +1,5 @@
 import csv
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -12,14 +13,45 @@ from tests.browser.driver import FLAGS, Tab, installed_browser, serving
 
 
 @pytest.fixture(scope="session")
+def need(request):
+    """Finds a program. Without it a test is skipped, or fails under --require-browser."""
+
+    def find(name):
+        if path := shutil.which(name) or shutil.which(name, path="/usr/sbin"):
+            return path
+        required = request.config.getoption("--require-browser")
+        (pytest.fail if required else pytest.skip)(f"{name} is not installed")
+
+    return find
+
+
+@pytest.fixture(scope="session")
+def playwright():
+    with sync_playwright() as started:
+        yield started
+
+
+@pytest.fixture(scope="session")
+def chromium(playwright, need):
+    path = installed_browser() or playwright.chromium.executable_path
+    if not Path(path).exists():
+        subprocess.run([sys.executable, "-m", "playwright", "install", "chromium"])
+    return playwright.chromium.launch(executable_path=need(path), args=FLAGS)
+
+
+@pytest.fixture(scope="session")
+def firefox(playwright, need):
+    """The system's own Firefox, driven by WebDriver BiDi."""
+    path = shutil.which("firefox") or need("firefox-esr")
+    started = playwright.firefox.launch(channel="moz-firefox", executable_path=path)
+    yield started
+    started.close()
+
+
+@pytest.fixture(scope="session")
 def browser(request):
-    with sync_playwright() as playwright:
-        path = installed_browser() or playwright.chromium.executable_path
-        if not Path(path).exists():
-            subprocess.run([sys.executable, "-m", "playwright", "install", "chromium"])
-        if not Path(path).exists() and not request.config.getoption("--require-browser"):
-            pytest.skip("Chromium is not installed, and could not be downloaded")
-        yield playwright.chromium.launch(executable_path=path, args=FLAGS)
+    """Chromium, unless the test is marked with `in_both_browsers`."""
+    return request.getfixturevalue(getattr(request, "param", "chromium"))
 
 
 @pytest.fixture(scope="session")
@@ -37,8 +69,8 @@ def address(home):
 def new_tab(browser, address):
     tabs = []
 
-    def make(at=address):
-        tabs.append(Tab(browser, at))
+    def make(at=address, **options):
+        tabs.append(Tab(browser, at, **options))
         return tabs[-1]
 
     yield make
@@ -46,6 +78,7 @@ def new_tab(browser, address):
         crashes = tab.page.get_by_test_id("stException").all_text_contents()
         tab.context.close()
         assert not crashes
+        assert not tab.errors
         assert all(url.startswith((tab.address, "data:", "blob:")) for url in tab.requests)
 
 
@@ -54,17 +87,23 @@ def tab(new_tab):
     return new_tab()
 
 
-@pytest.fixture
-def project(home, few_proteins):
-    """Trained, with three labels in each of four classes."""
+@pytest.fixture(scope="session")
+def template(tmp_path_factory, few_proteins):
     fasta, answers = few_proteins
-    made = Project.create(home / uuid4().hex, fasta)
+    made = Project.create(tmp_path_factory.mktemp("template") / "Few proteins", fasta)
     by_class = {}
     for record, name in answers.items():
         by_class.setdefault(name, []).append(record)
     made.set_labels({record: name for name, ids in by_class.items() for record in ids[:3]})
     made.train()
-    return made
+    made.draw_map()  # or the app would start a process to draw it, for every test
+    return made.folder
+
+
+@pytest.fixture
+def project(home, template):
+    """Trained, with three labels in each of four classes."""
+    return Project.open(shutil.copytree(template, home / uuid4().hex))
 
 
 @pytest.fixture

@@ -1,4 +1,4 @@
-"""Starting the app, and using it in Chromium as a curator would. The benchmarks use this too."""
+"""Starting the app, and using it in a browser as a curator would. The benchmarks use this too."""
 
 import os
 import re
@@ -30,7 +30,7 @@ READING_MS = 380
 TWO_FRAMES = "new Promise(go => requestAnimationFrame(() => requestAnimationFrame(go)))"
 SSVQ_APP = [sys.executable, "-m", "ssvq", "app"]
 
-PATIENCE_MS = 120_000
+PATIENCE_MS = 1000 * int(os.environ.get("SSVQ_TEST_PATIENCE", 120))
 """How long to wait for anything. Only a failing test waits that long, so it can be generous."""
 MENUS = "[data-testid=stTopNavSection]"
 
@@ -46,12 +46,15 @@ def installed_browser():
     return next(filter(None, map(shutil.which, ["chromium", "google-chrome", "chrome"])), None)
 
 
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        return free.getsockname()[1]
+
+
 @contextmanager
 def serving(home, command=SSVQ_APP, **variables):
     """Yields the address and the process. The server runs in a folder unrelated to the app."""
-    with socket.socket() as free:
-        free.bind(("127.0.0.1", 0))
-        port = free.getsockname()[1]
+    port = free_port()
     home.mkdir(exist_ok=True)
     variables |= {"SSVQ_HOME": str(home), "STREAMLIT_SERVER_PORT": str(port)}
     variables |= {"STREAMLIT_SERVER_HEADLESS": "true"}
@@ -78,6 +81,13 @@ class Tab:
         self.page, self.address, self.requests = self.context.new_page(), address, []
         self.page.set_default_timeout(PATIENCE_MS)
         self.page.on("request", lambda request: self.requests.append(request.url))
+        self.errors = []
+        self.page.on("pageerror", self._note)
+
+    def _note(self, error):
+        """Keep the errors that blank the page, or that come from our own components."""
+        if "delta path" in error.message or "st-bidi-ssvq" in (error.stack or ""):
+            self.errors.append(error.message)
 
     def open(self, page="", project=None, query=""):
         key = f"?project={project.folder.name}{query}" if project else query
@@ -182,7 +192,7 @@ class Tab:
         return self.page.locator(CARD).get_attribute("data-ssvq-showing")
 
     def record(self):
-        return self.page.locator(f"{CARD} .ssvq-id").text_content()
+        return self.page.locator(f"{CARD} .ssvq-id").first.text_content()
 
     def candidates(self):
         return self.page.locator(".ssvq-wide-buttons button span").all_text_contents()

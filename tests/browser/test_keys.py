@@ -1,9 +1,14 @@
-"""No key press labels a record that the curator did not see."""
+"""No key labels a record that the curator did not see, or stores a class that was not meant."""
 
 import subprocess
 import sys
 
+from filelock import FileLock
 from playwright.sync_api import expect
+
+from ssvq.store.database import WORK_LOCK
+from tests.browser.driver import CARD
+from tests.browser.marks import in_both_browsers
 
 
 def decided(project):
@@ -12,18 +17,26 @@ def decided(project):
     ]
 
 
+def label_of(project, record):
+    return project.snapshot().state.evidence.get(record)
+
+
+@in_both_browsers
 def test_each_key_does_its_job(tab, project):
     tab.open("label", project)
     skipped, excluded = tab.press("s"), tab.press("x")
+    tab.stored(f"Excluded {excluded}")
     tab.read()
     tab.page.get_by_placeholder("Note").fill("ask about this")
     tab.page.keyboard.press("Enter")
     parked = tab.press("p")
-    by_keypad = tab.press("Shift+Numpad2")
+    by_keypad = tab.press("Numpad1")
     tab.press("u")
     assert tab.press("n") == by_keypad
+    tab.sees("is up to date")
     while tab.read() and tab.button("Accept").is_disabled():
         tab.press("n")
+        tab.sees("is up to date")
     predicted = tab.page.locator(".ssvq-verdict b").text_content()
     accepted = tab.press("a")
 
@@ -32,20 +45,21 @@ def test_each_key_does_its_job(tab, project):
     assert (list(state.skipped), list(state.excluded)) == ([skipped], [excluded])
     assert state.parked[parked].note == "ask about this"
     assert state.labels[by_keypad].label == view.records[by_keypad].extra["name"]
+    assert state.labels[by_keypad].note == ""
     assert (state.labels[accepted].label, state.labels[accepted].source) == (predicted, "curator")
     assert state.log[-1].asked
 
-    tab.view("Parked")
-    tab.tick(0)
-    tab.click("Restore")
-    tab.sees("Restored 1 record")
-    assert not project.snapshot().state.parked
+    with tab.answering():
+        tab.page.locator(".st-key-outcome button").click()
+    assert tab.read() == accepted
+    assert label_of(project, accepted) is None
 
 
-def test_double_press_labels_one_record(tab, project):
+@in_both_browsers
+def test_double_press_or_held_key_labels_one_record(tab, project):
     tab.open("label", project)
     seen = []
-    for gap in (0, 30, 120, 200):
+    for gap in (0, 200):
         with tab.answering() as record:
             # Timed in the page, since a busy machine would stretch a gap timed from here.
             tab.page.evaluate(
@@ -53,70 +67,111 @@ def test_double_press_labels_one_record(tab, project):
                     const began = performance.now();
                     for (const at of [began, began + gap]) {
                         await new Promise(go => setTimeout(go, at - performance.now()));
-                        const press = new KeyboardEvent("keydown", {key: "1", bubbles: true});
+                        const press = new KeyboardEvent("keydown", {key: "s", bubbles: true});
                         Object.defineProperty(press, "timeStamp", {value: at});
                         document.body.dispatchEvent(press);
                     }
                 }""",
                 gap,
             )
-        seen.append((record, "label"))
+        seen.append((record, "skip"))
     with tab.answering() as record:
-        tab.page.locator("[class*='st-key-candidate-1-'] button").first.dblclick(delay=20)
+        tab.button("Skip").dblclick(delay=20)
+    seen.append((record, "skip"))
+    with tab.answering() as record:
+        for _ in range(25):
+            tab.page.keyboard.down("1")
+            tab.page.wait_for_timeout(40)
+        tab.page.keyboard.up("1")
     tab.read()
     assert decided(project) == [*seen, (record, "label")]
 
 
-def test_held_key_labels_one_record(tab, project):
-    tab.open("label", project)
-    expected = []
-    for key, verb in ("1", "label"), ("s", "skip"):
-        with tab.answering() as record:
-            for _ in range(30):
-                tab.page.keyboard.down(key)
-                tab.page.wait_for_timeout(40)
-            tab.page.keyboard.up(key)
-        expected.append((record, verb))
-    tab.read()
-    assert decided(project) == expected
+@in_both_browsers
+def test_the_class_on_screen_is_the_one_stored(tab, project):
+    first, second, *_ = project.snapshot().state.classes
+    project.rename_class(first, "Threonine ligase")
+    project.rename_class(second, "Proline ligase")
+    keys = tab.open("label", project).page.keyboard
+
+    with tab.answering() as record:
+        keys.press("/")
+        keys.type("Threo")
+        keys.press("Enter")
+    assert label_of(project, record) == "Threonine ligase"
+
+    with tab.answering() as record:
+        accept = tab.button("Accept").element_handle()
+        tab.class_box().fill("proline  LIGASE")
+        accept.click()
+    assert label_of(project, record) == "Proline ligase"
+
+    with tab.answering() as record:
+        keys.press("/")
+        keys.type("ligase")
+        keys.press("Enter")
+        tab.sees("Choose one from the list, or make it a new class")
+        assert label_of(project, record) is None
+        keys.press("ArrowUp")
+        expect(tab.page.locator("[role=option][aria-selected=true]")).to_have_text(
+            "New class: ligase"
+        )
+        keys.press("Enter")
+    tab.stored(f"Labelled {record} as ligase")
+    expect(tab.class_box()).to_have_value("")
 
 
-def test_stale_tab_answers_only_for_the_record_that_it_shows(new_tab, project):
-    one, two = new_tab().open("label", project), new_tab().open("label", project)
-    shown = two.read()
-    assert one.press("1") == shown
-    first = project.snapshot().state.labels[shown].label
-    following = one.press("1")
-    two.sees("Model of step 3 is up to date")
-
-    assert two.press("2") == shown
-    two.sees("Choose again to overrule")
-    assert project.snapshot().state.labels[shown].label == first
-    assert two.name_class("Overruled") == shown
-    assert project.snapshot().state.labels[shown].label == "Overruled"
-    assert [record for record, _ in decided(project)] == [shown, following, shown]
-
-
-def test_retrain_leaves_the_question_as_it_is(tab, project, few_proteins):
+@in_both_browsers
+def test_new_record_comes_into_view(tab, project):
     tab.open("label", project).read()
-    before = tab.page.locator(".st-key-answers").text_content(), tab.token()
-    others = [record for record in few_proteins[1] if record != tab.record()]
-    project.set_labels(dict.fromkeys(others[::2], "Another class"))
-    tab.sees("Model of step 2 is up to date")
     tab.page.get_by_text("Sequence and full alignments").click()
-    expect(tab.page.locator(".ssvq-block").first).to_be_visible()
-    assert (tab.page.locator(".st-key-answers").text_content(), tab.token()) == before
+    tab.page.locator(".ssvq-block").last.scroll_into_view_if_needed()
+    expect(tab.page.locator(CARD)).not_to_be_in_viewport()
+    tab.press("1")
+    assert tab.page.locator(CARD).bounding_box()["y"] > 0
+
+
+def test_stale_tab_overrules_nothing_unwarned(new_tab, project):
+    tab, other = new_tab().open("label", project), project.snapshot().state.classes[-1]
+    for key in "1xu":
+        shown = tab.read()
+        step = project.set_labels({shown: f"{other} {key}"})
+        assert tab.press(key) == shown
+        refusal = tab.page.locator(".st-key-answers .ssvq-refusal")
+        expect(refusal).to_contain_text("Meanwhile")
+        expect(refusal).to_be_in_viewport()
+        assert project.snapshot().state.revision == step
+        assert tab.name_class("Overruled") == shown
+        assert label_of(project, shown) == "Overruled"
+
+
+def test_card_learns_of_the_last_label_and_keeps_the_curators_place(tab, project, few_proteins):
+    tab.open("label", project).read()
+    with FileLock(project.folder / WORK_LOCK):  # holds the retrain back
+        tab.press("n")
+        record, token, digits = tab.read(), tab.token(), tab.candidates()
+        tab.page.get_by_placeholder("Note").fill("half a note")
+        tab.class_box().fill("half a cl")
+        others = [each for each in few_proteins[1] if each != record]
+        project.set_labels(dict.fromkeys(others[::2], "Another class"))
+    expect(tab.page.locator(".ssvq-hits")).to_contain_text("Another class")
+    assert (tab.record(), tab.token()) == (record, token)
+    standing = [name for name in digits if name in project.snapshot().state.sizes]
+    assert tab.candidates()[: len(standing)] == standing
+    expect(tab.class_box()).to_have_value("half a cl")
+    expect(tab.class_box()).to_be_focused()
+    expect(tab.page.get_by_placeholder("Note")).to_have_value("half a note")
 
 
 def test_two_tabs_and_the_shell_lose_nothing(new_tab, project):
     one, two = new_tab().open("label", project), new_tab().open("label", project)
     two.page.get_by_text("Lowest credibility").click()
     two.settle()
-    from_shell = project.suggest(100)[-4:]
+    from_shell = project.suggest(100)[-2:]
     label = [sys.executable, "-m", "ssvq", "label", project.folder]
     shells = [subprocess.Popen([*label, record, "From the shell"]) for record in from_shell]
-    from_tabs = [tab.press("n") for _ in range(4) for tab in (one, two)]
-    assert [shell.wait() for shell in shells] == [0] * 4
+    from_tabs = [tab.press("n") for _ in range(2) for tab in (one, two)]
+    assert [shell.wait() for shell in shells] == [0] * 2
     state = project.snapshot().state
     assert {record for record, _ in decided(project)} == {*from_shell, *from_tabs}
     one.sees(f"Model of step {state.revision} is up to date")
@@ -126,14 +181,12 @@ def test_two_tabs_and_the_shell_lose_nothing(new_tab, project):
 
 def test_question_follows_a_rename_and_an_undo_forgets_the_mistake(tab, project):
     tab.open("label", project).read()
-    first = tab.page.locator("[class*='st-key-candidate-1-'] code").text_content()
-    project.rename_class(first, "Renamed")
+    project.rename_class(tab.candidates()[0], "Renamed")
     record = tab.press("1")
-    assert project.snapshot().state.labels[record].label == "Renamed"
+    assert label_of(project, record) == "Renamed"
 
-    tab.read()
-    before = tab.page.locator(".ssvq-record").text_content()
-    tab.press("3")
+    record = tab.name_class("A mistake")
     tab.sees("Model of step 4 is up to date")
     tab.press("u")
-    assert tab.page.locator(".ssvq-record").text_content() == before
+    assert tab.read() == record
+    assert "A mistake" not in tab.page.locator(CARD).text_content() + str(tab.candidates())

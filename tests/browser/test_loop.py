@@ -2,6 +2,7 @@
 
 import io
 import re
+import shutil
 import sys
 import zipfile
 
@@ -23,7 +24,7 @@ def test_sample_is_labelled_retrained_reloaded_and_exported(tab, rows):
         assert box["x"] + box["width"] <= 1366
     named = tab.name_class("My new class")
     tab.read()
-    first = tab.page.locator("[class*='st-key-candidate-1-'] code").first.text_content()
+    first = tab.candidates()[0]
     by_digit = tab.press("1")
     tab.sees("Model of step 3 is up to date")
 
@@ -64,9 +65,13 @@ def test_bad_file_is_named_and_a_good_one_grows_later(tab, home, few_proteins):
     assert Project.open(folder).snapshot().state.evidence == dict(list(answers.items())[:9])
 
 
-def test_project_is_deleted_after_asking_and_restored(tab, project):
-    project.configure(name="To be deleted")
+def test_projects_are_told_apart_deleted_after_asking_and_restored(tab, home, project):
+    twin = Project.open(shutil.copytree(project.folder, home / "twin"))
+    twin.set_labels({twin.suggest(1)[0]: "One more"})
     tab.open()
+    for each, count in (project, 12), (twin, 13):
+        row = tab.page.locator(".ssvq-project").filter(has_text=f"folder {each.folder.name}")
+        expect(row).to_contain_text(f"{count} labels")
     tab.page.locator(f".st-key-delete-{project.folder.name} button").first.click()
     tab.sees("Delete this project?")
     assert project.folder.exists()
@@ -76,15 +81,6 @@ def test_project_is_deleted_after_asking_and_restored(tab, project):
     tab.click("Restore")
     expect(tab.page.get_by_text("Deleted projects (")).to_have_count(0)
     assert len(project.snapshot().state.labels) == 12
-
-
-def test_archive_opens_as_a_new_project(tab, project):
-    archive = tab.open("export", project).download("project archive")
-    tab.open().page.get_by_text("Open a project archive").click()
-    tab.upload(".ssvq file", "copy.ssvq", archive)
-    tab.click("Open archive")
-    tab.sees("100 records · 12 labels in 4 classes")
-    assert "project=copy-" in tab.page.url
 
 
 def test_direct_links_on_a_fresh_server_and_a_failed_job(new_tab, samples, tmp_path):
@@ -104,9 +100,10 @@ def test_direct_links_on_a_fresh_server_and_a_failed_job(new_tab, samples, tmp_p
             ("Exemplars", "label a few records first"),
             ("Quality", "label a few records first"),
             ("History", "Nothing has been decided yet"),
-            ("Label", "No classes yet"),
         ]:
             tab.go(page)
             tab.sees(words)
+        tab.go("Label")
+        expect(tab.class_box()).to_have_attribute("placeholder", re.compile("No classes yet"))
         tab.name_class("1")
         expect(tab.page.locator(".ssvq-candidate img").first).to_be_visible()

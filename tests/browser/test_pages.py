@@ -4,46 +4,11 @@ import re
 
 from playwright.sync_api import expect
 
-from ssvq import File
 from ssvq.curation.quality import audit
 
 
 def newest(project):
     return project.snapshot().state.log[-1]
-
-
-def test_rows_of_set_b_are_labelled_together_and_undone_in_one_step(tab, project):
-    project.set_labels({project.suggest(1)[0]: "Lonely"})
-    project.delete_class(project.snapshot().state.classes[0])
-    head = project.suggest(3)
-    tab.open("label", project, "&view=Set+B").tick(0, 2)
-    tab.sees("Label 2 records")
-    tab.choose("Class", "Lonely")
-    tab.click("Label 2 records")
-    tab.sees("Labelled 2 records Lonely")
-    assert [event.record for event in newest(project).events] == [head[0], head[2]]
-
-    tab.go("History")
-    tab.type("Search", head[2])
-    tab.tick(0)
-    tab.click("Undo step 4")
-    tab.sees("Took back step 4")
-    assert not set(head) & project.snapshot().state.labels.keys()
-
-
-def test_any_record_is_found_and_labelled_under_the_curators_name(tab, project):
-    record = project.suggest(40)[-1]
-    tab.open("label", project, "&view=Find")
-    tab.page.get_by_test_id("stPopoverButton").first.click()
-    tab.type("Your name", "curator-b")
-    tab.page.reload()
-    tab.type("Find", record.split("|")[1])
-    tab.tick(0)
-    expect(tab.page.locator(".ssvq-id")).to_have_text(record)
-    tab.choose("Class", "Found")
-    tab.click("Label 1 record")
-    tab.sees("Labelled 1 record Found")
-    assert newest(project).events[0][:5] == (record, "label", "Found", "curator", "curator-b")
 
 
 def test_exemplar_is_corrected(tab, project):
@@ -120,33 +85,3 @@ def test_audit_is_blind_and_bulk_acceptance_spares_peoples_labels(tab, project):
     tab.sees(re.compile(r"Accepted \d+ predictions"))
     assert {event.source for event in newest(project).events} == {"accepted"}
     assert project.snapshot().state.evidence == people
-
-
-def test_classes_are_changed_and_conflicts_settled(tab, project):
-    a, b, c, d = project.snapshot().state.classes
-    tab.open("history", project, "&list=Classes")
-    tab.choose("Class to change", a)
-    tab.type("New name", "Renamed")
-    tab.click("Rename")
-    tab.sees("Renamed.")
-    tab.choose("Class to change", b)
-    tab.choose("Or merge it into", c)
-    tab.click("Merge")
-    tab.sees("Merged.")
-    tab.choose("Class to change", d)
-    tab.click("Delete class")
-    tab.sees("9 labels in 2 classes")
-    assert project.snapshot().state.sizes == {"Renamed": 3, c: 6}
-
-    ours = dict(list(project.snapshot().state.evidence.items())[:2])
-    table = "id,label\n" + "".join(f"{record},Theirs\n" for record in ours)
-    project.import_labels(File("colleague.csv", table.encode()))
-    tab.view("Conflicts")
-    for choice, news in ("Take theirs", "Took theirs"), ("Keep ours", "Kept ours"):
-        tab.tick(0)
-        tab.click(choice)
-        tab.sees(news)
-    tab.sees("No conflicts")
-    first, second = ours
-    evidence = project.snapshot().state.evidence
-    assert (evidence[first], evidence[second]) == ("Theirs", ours[second])

@@ -59,12 +59,12 @@ def test_markdown_and_html_show_literally(tab, home):
     tab.open("label", project)
     assert tab.read().startswith("<b>")
     assert tab.page.locator(".ssvq-title").text_content() == label
-    assert label in tab.page.locator("[class*='st-key-candidate-'] code").all_text_contents()
+    assert label in tab.candidates()
     for page, sign in [
         ("Exemplars", ".ssvq-hit"),
         ("Map", ".legendtext"),
         ("Quality", ".ytick"),
-        ("History", "canvas"),
+        ("History", ".ssvq-rows"),
         ("Load", ".ssvq-receipt"),
     ]:
         tab.go(page)

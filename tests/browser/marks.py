@@ -1,0 +1,3 @@
+import pytest
+
+in_both_browsers = pytest.mark.parametrize("browser", ["chromium", "firefox"], indirect=True)
