@@ -121,7 +121,7 @@ def _undoable(view: Snapshot, line: Line, curator: str) -> Action | None:
     """Return the step that U takes back. One press too many must not undo a loading of files."""
     step = last_step(view.state, curator)
     since = view.audit.revision if view.audit and line == "audit" else 0
-    loading = step and step.verb in ("import", "add", "replace")
+    loading = step and step.verb in ("import", "add", "replace", "remove")
     return step if step and step.revision > since and not loading else None
 
 
