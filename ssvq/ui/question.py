@@ -145,7 +145,11 @@ def _buttons(project: Project, view: Snapshot, line: Line, showing: Showing) -> 
 
     @answer
     def undo(project: Project, choice: Choice) -> int | None:
-        return step and project.undo(step.revision, token=token, seen=seen)
+        # If this curator has decided more in another tab, it is unclear which step is meant.
+        # Asked for no step in particular, the project then refuses, and says what has happened.
+        last = last_step(project.snapshot().state, project.curator)
+        meant = last.revision if last and last == step and last.revision <= seen else None
+        return project.undo(meant, token=token, seen=seen)
 
     def marking(verb: Mark, shortcut: str) -> Button:
         def mark(project: Project, choice: Choice) -> int | None:

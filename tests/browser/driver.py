@@ -112,7 +112,9 @@ class Tab:
         self.page.wait_for_selector('[data-test-script-state="notRunning"]')
 
     def button(self, name):
-        return self.page.get_by_role("button", name=name).filter(visible=True).first
+        """The first such button that is not a table's heading."""
+        found = self.page.get_by_role("button", name=name).filter(visible=True)
+        return found.and_(self.page.locator(":not(th > button)")).first
 
     def click(self, name):
         self.button(name).click()

@@ -30,7 +30,7 @@ def test_each_key_does_its_job(tab, project):
     tab.page.get_by_placeholder("Note").fill("ask about this")
     tab.page.keyboard.press("Enter")
     parked = tab.press("p")
-    by_keypad = tab.press("Numpad1")
+    by_keypad = tab.press("Shift+Numpad1")
     tab.press("u")
     assert tab.press("n") == by_keypad
     tab.sees("is up to date")
@@ -90,34 +90,34 @@ def test_double_press_or_held_key_labels_one_record(tab, project):
 @in_both_browsers
 def test_the_class_on_screen_is_the_one_stored(tab, project):
     first, second, *_ = project.snapshot().state.classes
-    project.rename_class(first, "Threonine ligase")
-    project.rename_class(second, "Proline ligase")
+    project.rename_class(first, "Valine enzyme")
+    project.rename_class(second, "Proline enzyme")
     keys = tab.open("label", project).page.keyboard
 
     with tab.answering() as record:
         keys.press("/")
-        keys.type("Threo")
+        keys.type("Vali")
         keys.press("Enter")
-    assert label_of(project, record) == "Threonine ligase"
+    assert label_of(project, record) == "Valine enzyme"
 
     with tab.answering() as record:
         accept = tab.button("Accept").element_handle()
-        tab.class_box().fill("proline  LIGASE")
+        tab.class_box().fill("proline  ENZYME")
         accept.click()
-    assert label_of(project, record) == "Proline ligase"
+    assert label_of(project, record) == "Proline enzyme"
 
     with tab.answering() as record:
         keys.press("/")
-        keys.type("ligase")
+        keys.type("enzyme")
         keys.press("Enter")
         tab.sees("Choose one from the list, or make it a new class")
         assert label_of(project, record) is None
         keys.press("ArrowUp")
         expect(tab.page.locator("[role=option][aria-selected=true]")).to_have_text(
-            "New class: ligase"
+            "New class: enzyme"
         )
         keys.press("Enter")
-    tab.stored(f"Labelled {record} as ligase")
+    tab.stored(f"Labelled {record} as enzyme")
     expect(tab.class_box()).to_have_value("")
 
 

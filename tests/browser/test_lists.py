@@ -54,7 +54,7 @@ def test_class_typed_over_a_chosen_one_is_stored_and_the_place_outlives_a_retrai
     tab.page.get_by_label("Tick all rows").first.click()
     tab.sees(f"Label {len(project.snapshot().find(c[2:-2]))} records")
     tab.class_box().fill("Another")
-    tab.click("Label")
+    tab.page.locator(".ssvq-picker .ssvq-primary").click()
     tab.sees("This replaces a person's label on")
     assert newest(project).revision == 4
     tab.click("Yes, go on")
