@@ -47,7 +47,7 @@ def listing(view: Snapshot, hits: Sequence[Hit]) -> Html:
 
 def table(names: Sequence[str], rows: Sequence[Html]) -> Html:
     """Return rows under a row of headings."""
-    return tag("table.table", tag("tr", *(tag("th", name) for name in names)), *rows)
+    return tag("table.hit-table", tag("tr", *(tag("th", name) for name in names)), *rows)
 
 
 def record_name(hit: Hit) -> Html:
@@ -72,20 +72,20 @@ def figures(view: Snapshot, hit: Hit) -> list[Html]:
     """Return the cells that say how well a hit matches."""
     pair = hit.alignment
     if view.settings.kind == "matrix":
-        return [tag("td.number", "" if hit.dissimilarity is None else f"{hit.dissimilarity:.3g}")]
+        return [tag("td.figure", "" if hit.dissimilarity is None else f"{hit.dissimilarity:.3g}")]
     if pair is None or hit.by_chance:
         words = hit.likeness if pair else "too long to align here"
-        return [tag("td.number.faint", words, colspan=str(len(headings(view))))]
+        return [tag("td.figure.faint", words, colspan=str(len(headings(view))))]
     if hit.evalue is None:
-        cells = [tag("td.number", f"{pair.score:g}")]
+        cells = [tag("td.figure", f"{pair.score:g}")]
         if view.settings.kind == "chromosome":
             cells.append(tag("td", drawings.chromosome(hit.record.sequence, to_scale=True)))
         return cells
     covers = f"{percent(pair.a_coverage)} / {percent(pair.b_coverage)}" + " reverse" * pair.reverse
     return [
-        tag("td.number", percent(pair.identity)),
-        tag("td.number", tag("span.badge.warning", covers) if hit.partial else covers),
-        tag("td.number", evalue_words(hit.evalue)),
+        tag("td.figure", percent(pair.identity)),
+        tag("td.figure", tag("span.badge.warning", covers) if hit.partial else covers),
+        tag("td.figure", evalue_words(hit.evalue)),
     ]
 
 
