@@ -6,6 +6,7 @@ from html import escape
 import numpy as np
 
 from ssvq.core import Floats, Kind
+from ssvq.figures import svg
 
 LETTERS = {"protein": "ACDEFGHIKLMNPQRSTVWY", "nucleotide": "ACGT"}
 _CHEMISTRY = {"GSTYC": "#109648", "QN": "#a040b8", "KRH": "#2878c8", "DE": "#d62839"}
@@ -72,17 +73,14 @@ def logo(
             parts.append(_axis(y, top, min(wrap, count - column) * step))
         if column in marked:
             parts.append(f'<path d="M{x} {y}h{step}v-{_STACK}h-{step}z" fill="#f8b84855"/>')
-        if text := escape(str(numbers[column])):
-            parts.append(f'<text x="{x + step / 2:g}" y="{y + 12}">{text}</text>')
+        if text := str(numbers[column]):
+            parts.append(svg.text(x + step / 2, y + 12, text))
         parts.append(_stack(stack, letters, kind, x, y, step))
     width, height = _LEFT + min(wrap, count) * step + 10, _LINE * max(1, -(-count // wrap))
     glyphs = "".join(_glyph(letter, kind) for letter in letters)
-    return (
-        f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" '
-        f'viewBox="0 0 {width} {height}" font-family="Arial,Helvetica,sans-serif" font-size="10" '
-        f'fill="{_INK}"><title>{escape(title)}</title><defs>{glyphs}</defs>'
-        f'<g text-anchor="middle">{"".join(parts)}</g></svg>'
-    )
+    words = escape("".join(filter(str.isprintable, title)))
+    body = f'<g text-anchor="middle" font-size="10">{"".join(parts)}</g>'
+    return svg.document(width, height, f"<title>{words}</title><defs>{glyphs}</defs>{body}", _INK)
 
 
 def _axis(y: int, top: float, width: int) -> str:

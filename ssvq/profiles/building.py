@@ -20,7 +20,12 @@ _WORD = {"protein": 3, "nucleotide": 8}
 
 
 def build_profile(
-    sequences: Sequence[str], kind: Kind, *, start: int | None = None, limit: int = 100
+    sequences: Sequence[str],
+    kind: Kind,
+    *,
+    start: int | None = None,
+    limit: int = 100,
+    sharp: bool = False,
 ) -> Profile:
     """Build a profile HMM from unaligned sequences, much as jackhmmer does.
 
@@ -38,6 +43,9 @@ def build_profile(
         that shares most short words with the others.
     limit
         The most distinct sequences to build from.
+    sharp
+        Count every sequence in full, as `hmmbuild --enone` does. That tells close families
+        apart better, and finds remote relatives less well.
 
     Raises
     ------
@@ -61,7 +69,7 @@ def build_profile(
         inside |= joining
         final = done == _MAX_ROUNDS or (done >= _ROUNDS and not joining.any())
         aligned = profile.align([sample[at] for at in np.flatnonzero(inside)])
-        profile = Profile(kind, _from_alignment(aligned, kind, _builder(letters, final)))
+        profile = Profile(kind, _from_alignment(aligned, kind, _builder(letters, final, sharp)))
         if final:
             break
     return replace(profile, members=tuple(numbers[sample[at]] for at in np.flatnonzero(inside)))
@@ -82,10 +90,11 @@ def _most_typical(sequences: list[str], kind: Kind) -> str:
     return sequences[int(np.argmax(shared))]
 
 
-def _builder(letters: easel.Alphabet, final: bool) -> plan7.Builder:
+def _builder(letters: easel.Alphabet, final: bool, sharp: bool = False) -> plan7.Builder:
     """Skip most of the calibration, which is the costly part, for a profile that is rebuilt."""
-    draws = 200 if final else 5
-    return plan7.Builder(letters, EmN=draws, EvN=draws, EfN=draws, window_length=2 * MAX_COLUMNS)
+    if not final:
+        return plan7.Builder(letters, EmN=5, EvN=5, EfN=5)
+    return plan7.Builder(letters, effective_number="none" if sharp else "entropy")
 
 
 def _matches(profile: Profile, sequences: list[str]) -> Mask:

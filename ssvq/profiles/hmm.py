@@ -13,10 +13,9 @@ from numpy.typing import NDArray
 from pyhmmer import easel, plan7
 
 from ssvq.core import Floats, InputError, Kind
+from ssvq.core.profiles import PROFILED_KINDS
 from ssvq.profiles.alignment import GAP, Alignment
 
-KINDS = ("protein", "nucleotide")
-"""The kinds of record that have profiles."""
 MAX_COLUMNS = 3_000
 """HMMER needs 24 bytes for each column and residue, so a profile covers no more than this."""
 
@@ -28,7 +27,7 @@ _END_RESIDUES = 5
 
 def alphabet(kind: Kind) -> easel.Alphabet:
     """Return HMMER's alphabet for proteins or nucleotides."""
-    if kind not in KINDS:
+    if kind not in PROFILED_KINDS:
         raise InputError("Only proteins and nucleotides have alignments and profiles.")
     return easel.Alphabet.amino() if kind == "protein" else easel.Alphabet.dna()
 
@@ -57,6 +56,12 @@ class Profile:
     hmm: plan7.HMM
     members: tuple[int, ...] = ()
     """Which of the sequences given to `build_profile` went in."""
+
+    @classmethod
+    def from_text(cls, text: str, kind: Kind) -> "Profile":
+        """Read what `text` wrote."""
+        with plan7.HMMFile(io.BytesIO(text.encode())) as file:
+            return cls(kind, next(file))
 
     @property
     def columns(self) -> int:
@@ -132,7 +137,7 @@ class Profile:
         if above is not None:
             # The Forward filter's score is before corrections, so leave it a margin.
             statistics = self.hmm.evalue_parameters
-            excess = 0.8 * above - (statistics.f_tau or 0)
+            excess = 0.9 * above - 10 - (statistics.f_tau or 0)
             forward = min(forward, max(math.exp(-(statistics.f_lambda or 0) * excess), 1e-300))
         pipeline = plan7.Pipeline(self.hmm.alphabet, F3=forward, T=0.0, domT=0.0)
         if not filters:
@@ -143,13 +148,18 @@ class Profile:
             scores[:, at] = np.fmax(scores[:, at], [hit.score, hit.best_domain.score])
         return scores
 
-    def text(self, name: str, accession: str, description: str, gathering: float | None) -> str:
-        """Return the profile in HMMER's text format. The name and accession are single words."""
+    def text(
+        self, name: str, accession: str, description: str, gathering: tuple[float, float] | None
+    ) -> str:
+        """Return the profile in HMMER's text format.
+
+        The name and accession are single words. `gathering` is for sequences and for domains.
+        """
         hmm, out = self.hmm.copy(), io.BytesIO()
         hmm.name, hmm.accession, hmm.description = name, accession or None, description or None
         hmm.command_line = hmm.creation_time = None
         if gathering is not None:
-            hmm.cutoffs.gathering = gathering, gathering
+            hmm.cutoffs.gathering = gathering
         hmm.write(out)
         return out.getvalue().decode()
 

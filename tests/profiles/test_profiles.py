@@ -1,4 +1,3 @@
-import random
 import shutil
 import subprocess
 from xml.etree import ElementTree
@@ -8,20 +7,11 @@ import pytest
 from Bio.Seq import reverse_complement
 
 from ssvq.core import InputError
-from ssvq.figures.logo import LETTERS, letter_heights, logo
+from ssvq.figures.logo import letter_heights, logo
 from ssvq.profiles import align_family, build_profile
-
-
-def drawn(length, kind="protein", seed=0):
-    return "".join(random.Random(seed).choices(LETTERS[kind], k=length))
-
-
-def family(ancestor, count, kind="protein", change=0.15):
-    draw = random.Random(1)
-    return [
-        "".join(draw.choice(LETTERS[kind]) if draw.random() < change else a for a in ancestor)
-        for _ in range(count)
-    ]
+from ssvq.profiles.cutoffs import LOWEST, MISS_COST, propose_threshold
+from ssvq.profiles.words import WordIndex
+from tests.profiles.invented import drawn, family
 
 
 def test_a_known_insertion_deletion_and_flank_are_placed():
@@ -81,7 +71,7 @@ def test_other_kinds_and_empty_sets_are_refused():
 def test_scores_are_those_of_hmmsearch(tmp_path):
     members = family(drawn(120), 10, change=0.4)
     profile = build_profile(members[:5], "protein")
-    (tmp_path / "a.hmm").write_text(profile.text("a", "X1", "A family", 20.0))
+    (tmp_path / "a.hmm").write_text(profile.text("a", "X1", "A family", (20.0, 20.0)))
     (tmp_path / "a.fa").write_text("".join(f">{n}\n{text}\n" for n, text in enumerate(members)))
     command = ["hmmsearch", "--cut_ga", "--tblout", "hits", "a.hmm", "a.fa"]
     subprocess.run(command, cwd=tmp_path, check=True, capture_output=True)
@@ -101,3 +91,29 @@ def test_a_logo_keeps_text_as_text():
     )
     assert {"a & <i>", "<b>"} <= set(root.itertext())
     assert sorted(use.get("href") for use in root.findall(".//{*}use")) == ["#pA", "#pC", "#pW"]
+
+
+@pytest.mark.parametrize(
+    ("members", "rivals", "unlabelled", "expected"),
+    [
+        ([300, 200], [100, 50], [], 150),
+        ([300, 200, np.nan], [], [], (200 + LOWEST) / 2),
+        ([300, 200], [100], [250] * 100 + [180], 190),
+        ([300, 60], [100] * (MISS_COST - 1), [], (60 + LOWEST) / 2),
+        ([300, 60], [100] * (MISS_COST + 1), [], 200),
+        ([9, np.nan], [], [], LOWEST),
+    ],
+)
+def test_a_proposed_threshold_parts_members_from_rivals(members, rivals, unlabelled, expected):
+    outsiders = np.array([*rivals, *unlabelled], float)
+    is_rival = np.arange(len(outsiders)) < len(rivals)
+    assert propose_threshold(np.array(members, float), outsiders, is_rival) == expected
+
+
+@pytest.mark.parametrize("kind", ["protein", "nucleotide"])
+def test_shared_words_find_the_allowed_relatives(kind):
+    first, second, third = family(drawn(200, kind), 3, kind, 0.04)
+    third = reverse_complement(third) if kind == "nucleotide" else third
+    sequences = [*(drawn(200, kind, seed) for seed in range(1, 20)), "", second, third]
+    allowed = np.arange(22) != 20
+    assert WordIndex(sequences, kind).most_alike([first], allowed, 1).tolist() == [21]

@@ -3,21 +3,12 @@
 from __future__ import annotations
 
 from argparse import Namespace
-from typing import TYPE_CHECKING
 
-from ssvq.cli.flags.common import (
-    Commands,
-    add_command,
-    add_compute,
-    add_output,
-)
+from ssvq.cli.flags.common import Commands, add_command, add_compute, add_output
 from ssvq.cli.opening import open_project
 from ssvq.cli.outputs import save_export
 from ssvq.cli.terminal import Meter, say
 from ssvq.core import SsvqError
-
-if TYPE_CHECKING:
-    pass
 
 
 def register(commands: Commands) -> None:
@@ -25,7 +16,9 @@ def register(commands: Commands) -> None:
     export = add_command(
         commands, "export", _export, "retrain, and write the results", project=True
     )
-    add_output(export, "OUT.csv", ".csv, .xlsx, a .zip hand-over or a .ssvq archive")
+    add_output(
+        export, "OUT.csv", ".csv, .xlsx, a .zip hand-over, a .html report or a .ssvq archive"
+    )
     export.add_argument("--no-train", action="store_true", help="use the model as it stands")
     add_compute(export)
 

@@ -1,0 +1,1 @@
+"""Classes as a whole: their members, profiles, thresholds and places in a hierarchy."""
