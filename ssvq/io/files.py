@@ -1,11 +1,10 @@
 """From a path or an upload to bytes, and from bytes to text."""
 
-import gzip
-import io
 import math
 import re
-import zlib
 from dataclasses import dataclass, field
+from hashlib import sha256
+from os import PathLike
 from pathlib import Path
 
 import charset_normalizer
@@ -16,24 +15,63 @@ from ssvq.io import limits
 
 @dataclass(frozen=True)
 class File:
-    """An upload, or pasted text."""
+    """A file held in memory, such as an upload or pasted text.
+
+    Parameters
+    ----------
+    name : str
+        The name that messages use. It plays no part in recognising the format.
+    data : bytes
+        The content.
+    """
 
     name: str
     data: bytes = field(repr=False)
 
     @property
     def is_zip(self) -> bool:
+        """Whether this is a zip file, as a workbook is."""
         return self.data.startswith(b"PK\x03\x04")
+
+    @property
+    def provenance(self) -> tuple[str, str]:
+        """The name and the SHA-256, as a project records them."""
+        return self.name, sha256(self.data).hexdigest()
 
 
 FileLike = str | Path | File
 
-_DOCUMENT = re.compile(rb"\s*(\{\\rtf|%PDF|<!doctype html|<html|<\?xml)", re.IGNORECASE)
+# How each format that is not read begins, and what to do about it.
+_NOT_READ = {
+    rb"(?i)\s*(?:\{\\rtf|%PDF|<!doctype html|<html)": "a web page or formatted document. "
+    "Save it as plain text",
+    rb"\s*<\?xml": "XML is not read. Have the program write FASTA or a table",
+    rb"\s*(?:\[\s*)?\{\s*\"": "JSON is not read. Have the program write FASTA or a table",
+    rb"\xd0\xcf\x11\xe0": "an old Excel or Word file. Open it, and save it as XLSX or plain text",
+    rb"\x28\xb5\x2f\xfd": "Zstandard is not read. Unpack it first",
+    rb"7z\xbc\xaf|Rar!\x1a": "7z and RAR archives are not read. Unpack it first",
+    rb"BAM\x01|CRAM[\x01-\x04]|@HD\tVN:|@SQ\tSN:": "SAM, BAM and CRAM are not read. Convert "
+    "it with samtools fasta",
+    rb"##fileformat=VCF": "VCF is not read: it holds variants, not sequences",
+    rb"ABIF\0": "an ABI trace is not read. Export its base calls as FASTA",
+    rb"PAR1\x15|\x89HDF|\x93NUMPY|RD[XA][23]\n|X\n\0\0\0": "Parquet, HDF5, NumPy and R data files "
+    "are not read. Write the table as CSV",
+    rb"HEADER {4}|ATOM {2}[ \d]{5} |data_\S+\s+#\s+(?:_|loop_)": "a PDB or mmCIF structure is not "
+    "read. Download its sequences as FASTA",
+    rb"HMMER[23][/.]": "profile HMMs are not read. Load the table that hmmsearch writes with them",
+    rb"T?BLAST[NPX] \d+\.\d": "BLAST's pairwise report is not read. Have it write a table "
+    "(-outfmt 6)",
+    rb"(?i)\s*#MEGA\s": "MEGA is not read. Export the alignment as FASTA",
+    rb"\s*\(+[^\s(),]+,[^\n]*\)[^\s(),]*;\s*\Z": "a Newick tree is not read. Load its sequences",
+}
+_AFTER_ENTRY = re.compile(r"(?<=\n)\0+|\0\Z")
+"""MMseqs2 and HH-suite end each entry of their databases with a NUL."""
 
 
 def load(file: FileLike, limit: int | None = None) -> File:
+    """Read a path into memory, refusing a file over the size limit before reading it."""
     limit = limit or limits.FILE_BYTES
-    if not isinstance(file, File):
+    if isinstance(file, str | PathLike):
         path = Path(file)
         try:
             limits.check_size(path.name, path.stat().st_size, limit)
@@ -42,27 +80,19 @@ def load(file: FileLike, limit: int | None = None) -> File:
                 file = File(path.name, handle.read(most))
         except OSError as error:
             raise InputError(f"{file}: cannot be read ({error.strerror}).") from error
+    if not isinstance(file, File) or not isinstance(file.data, bytes):
+        raise InputError(
+            f"A file must be a path or an ssvq.File of bytes, not {type(file).__name__}."
+        )
     limits.check_size(file.name, len(file.data), limit)
     return file
 
 
-def expand(file: File) -> File:
-    """Undo gzip, whatever the file is called."""
-    if not file.data.startswith(b"\x1f\x8b"):
-        return file
-    try:
-        with gzip.GzipFile(fileobj=io.BytesIO(file.data)) as stream:
-            size = stream.seek(limits.EXPANDED_BYTES + 1)  # Measures without keeping anything.
-            limits.check_size(file.name, size, limits.EXPANDED_BYTES, " when expanded")
-            stream.seek(0)
-            return File(file.name, stream.read())
-    except (OSError, EOFError, zlib.error) as error:
-        raise InputError(f"{file.name}: the gzip data is damaged or cut short.") from error
-
-
 def decode(file: File) -> str:
-    if _DOCUMENT.match(file.data):
-        raise InputError(f"{file.name}: a web page or formatted document. Save it as plain text.")
+    """Return a file's text, or name its format if it is one that is not read."""
+    for opening, advice in _NOT_READ.items():
+        if re.match(opening, file.data[:20_000]):
+            raise InputError(f"{file.name}: {advice}.")
     # Sequences and IDs are not prose: judged by its looks, valid UTF-8 can lose to cp1252.
     match = charset_normalizer.from_bytes(
         file.data,
@@ -72,11 +102,17 @@ def decode(file: File) -> str:
         threshold=math.inf,
         preemptive_behaviour=False,
     ).best()
-    if match is None or "\0" in (text := str(match)):
-        raise InputError(
-            f"{file.name}: not plain text, gzip or an XLSX workbook. "
-            "Unpack it, or save it as XLSX or as UTF-8 text."
-        )
+    text = str(match)
+    if "\0" in text:
+        text = _AFTER_ENTRY.sub("", text)
+    if match is None or "\0" in text:
+        raise InputError(f"{file.name}: not plain text, nor an archive or workbook that is read.")
     lines = max(text.count("\n"), text.count("\r"))
     limits.check_count(file.name, lines, limits.LINES, "lines")
     return text
+
+
+def plain_lines(text: str) -> str:
+    """Return a text with Unix line ends, and without the marks that editors and `cat` leave."""
+    text = text.replace("\ufeff", "").replace("\u200b", "").rstrip("\x1a")
+    return re.sub(r"\r\r?\n|\r", "\n", text) if "\r" in text else text

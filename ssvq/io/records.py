@@ -1,25 +1,30 @@
 """Reading files into records, and the rules for adding them to a project."""
 
-import hashlib
 from collections import Counter
-from collections.abc import Sequence
-from typing import NamedTuple, get_args
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import NamedTuple
 
 from ssvq.core import GivenLabel, InputError, Kind, Record, Records
+from ssvq.core.errors import Message
 from ssvq.io import limits
-from ssvq.io.files import File, FileLike, expand, load
-from ssvq.io.labels.spellings import settle
+from ssvq.io.files import File, FileLike, load
+from ssvq.io.labels import lineages
+from ssvq.io.labels.fields import LINEAGE, field_labels
 from ssvq.io.matrices.forms import read_given
 from ssvq.io.options import ReadOptions
-from ssvq.io.receipt import Receipt, capped, choices, counted, quoted, refuse, some
+from ssvq.io.packed import unpack
+from ssvq.io.receipt import Receipt, asking, capped, counted, refuse, some
 from ssvq.io.sequences.entries import Entry
-from ssvq.io.sequences.formats import read_entries
-from ssvq.io.sequences.kinds import NOT_A_BASE, NOT_A_STEP, is_surely_nucleotide, judge
-from ssvq.io.sequences.residues import Residues, read_residues
-from ssvq.io.tables.columns import column_key, imported_name
+from ssvq.io.sequences.kinds import NOT_A_BASE, NOT_A_STEP, is_surely_nucleotide
+from ssvq.io.sequences.parts import Part, blemishes, read_archive, read_part
+from ssvq.io.sequences.residues import Residues
+from ssvq.io.tables.columns import column_key
 
 
 class Loaded(NamedTuple):
+    """What `read_records` found."""
+
     records: Records
     labels: list[GivenLabel]
     """Those asked for by `ReadOptions.label_field`."""
@@ -31,119 +36,148 @@ class Loaded(NamedTuple):
 def read_records(
     files: FileLike | Sequence[FileLike], options: ReadOptions | None = None
 ) -> Loaded:
-    """Read all the files, or raise an `InputError` that lists the problems of them all."""
-    options = options or ReadOptions()
-    files = [files] if isinstance(files, FileLike) else list(files)
-    if not files:
+    """Read files of sequences, or one file of proximities, without making a project.
+
+    Parameters
+    ----------
+    files : path, File, or a list of them
+        Each is recognised by its content, and may be compressed or an archive.
+    options : ReadOptions, optional
+        What the reader is not to judge for itself.
+
+    Returns
+    -------
+    Loaded
+        The `records`, their `labels`, a `receipt`, and the checksums of the `inputs`.
+
+    Raises
+    ------
+    InputError
+        With the problems of all the files.
+    """
+    options = with_lineage_levels(ReadOptions() if options is None else options)
+    several = isinstance(files, Iterable) and not isinstance(files, str | bytes)
+    given: list[FileLike] = list(files) if several else [files]  # type: ignore[arg-type, list-item]
+    if not given:
         raise InputError("No file was given.")
-    if options.kind not in (None, *get_args(Kind)):
-        raise InputError(f"The kind must be one of {some(get_args(Kind))}.")
     receipt = Receipt()
     inputs: list[tuple[str, str]] = []
     if options.values or options.kind == "matrix":
-        if len(files) > 1:
+        members = [member for file in given[:2] for member in _open(file, inputs)]
+        if len(members) > 1:
             raise InputError("Your own proximities must come as one file, without sequences.")
-        records = read_given(_open(files[0], inputs), options, receipt)
+        records = read_given(members[0], options, receipt)
         every = records.items
     else:
-        kind, entries, every = _read_sequences(files, options, receipt, inputs)
+        kind, entries, every = _read_sequences(given, options, receipt, inputs)
         records = Records(kind, _distinct(entries, every, receipt))
-    return Loaded(records, _field_labels(every, options.label_field, receipt), receipt, inputs)
+    return Loaded(records, field_labels(every, options, receipt), receipt, inputs)
 
 
-def merge(existing: Records, new: Records) -> tuple[list[Record], list[str]]:
-    """The records that a project does not have yet, and notes on the others."""
+def with_lineage_levels(options: ReadOptions) -> ReadOptions:
+    """Make lineages a hierarchy unless told otherwise, or a genus would be its family's rival."""
+    if not isinstance(options, ReadOptions):
+        raise InputError(f"The options must be an ssvq.ReadOptions, not {type(options).__name__}.")
+    if options.levels is None and column_key(options.label_field or "") == LINEAGE:
+        return replace(options, levels=lineages.SEPARATOR)
+    return options
+
+
+def merge(
+    existing: Records, new: Records, receipt: Receipt, replacing: bool = False
+) -> tuple[list[Record], list[Record]]:
+    """Return the records that a project does not have yet, and those that replace its own.
+
+    A record that was set aside gives way to a usable one. Others do only with `replacing`.
+    """
     if "matrix" in (existing.kind, new.kind):
         raise InputError(
             "A project made from your own proximities cannot grow, nor be mixed with sequences. "
             "Start a new project."
         )
     if existing.kind != new.kind:
-        raise InputError(
+        raise asking(
+            "kind",
             f"The project holds {existing.kind} sequences, but these look like {new.kind} "
-            "sequences. Start a new project or, if that is misjudged, choose the kind (--kind)."
+            "sequences. Start a new project or, if that is misjudged, choose the kind.",
         )
     known = {record.id: record for record in existing.items}
-    repeated = [record for record in new.items if record.id in known]
-    refuse(
-        [
-            f"Record {record.id} is already in the project with a different sequence."
-            for record in repeated
-            if not _same(record, known[record.id])
-        ]
-    )
     fresh = [record for record in new.items if record.id not in known]
     limits.check_count("The project", len(known) + len(fresh), limits.RECORDS, "records")
-    notes = [f"Added {counted(len(fresh), 'record')}."]
-    if repeated:
-        notes.append(f"Already in the project: {counted(len(repeated), 'record')}.")
-    return fresh, notes
+    # A damaged copy replaces nothing. The receipt names it among those set aside.
+    changed = [
+        replace(
+            record,
+            extra=old.extra | record.extra,
+            description=record.description or old.description,
+        )
+        for record in new.items
+        if (old := known.get(record.id)) and record.sequence not in ("", old.sequence)
+    ]
+    refuse(
+        [
+            Message(
+                f"Record {record.id} is already in the project with a different sequence. "
+                "Rename it, or have it replace that one.",
+                "replace",
+            )
+            for record in changed
+            if not (replacing or known[record.id].set_aside)
+        ]
+    )
+    if repeated := len(new.items) - len(fresh) - len(changed):
+        receipt.facts.append(f"Already in the project: {counted(repeated, 'record')}.")
+    return fresh, changed
 
 
-def _open(file: FileLike, inputs: list[tuple[str, str]]) -> File:
+def _open(file: FileLike, inputs: list[tuple[str, str]]) -> list[File]:
     file = load(file)
-    inputs.append((file.name, hashlib.sha256(file.data).hexdigest()))
-    return expand(file)
+    inputs.append(file.provenance)
+    return unpack(file)
 
 
 def _read_sequences(
     files: list[FileLike], options: ReadOptions, receipt: Receipt, inputs: list[tuple[str, str]]
 ) -> tuple[Kind, list[Entry], list[Record]]:
-    entries: list[Entry] = []
-    residues: list[Residues] = []
-    kinds: dict[Kind, list[str]] = {}
+    parts: list[Part] = []
     problems: list[str] = []
-    summaries = []
     for given in files:
         try:
-            file = _open(given, inputs)
-            form, found = read_entries(file, options, receipt)
-            _check_sizes(file.name, found)
-            cleaned = [read_residues(entry.text) for entry in found]
-            if kind := options.kind or judge(found, cleaned):
-                kinds.setdefault(kind, []).append(file.name)
+            members = _open(given, inputs)
+            if len(members) > 1:
+                parts += read_archive(inputs[-1][0], members, options, receipt)
+            else:
+                parts.append(read_part(members[0], options, receipt))
         except InputError as error:
             problems += error.args
             continue
-        summaries.append(f"{file.name}: {counted(len(found), 'record')} ({form}).")
-        entries += found
-        residues += cleaned
-        limits.check_count(file.name, len(entries), limits.RECORDS, "records")
+        count = sum(len(part.entries) for part in parts)
+        limits.check_count(inputs[-1][0], count, limits.RECORDS, "records")
+    kinds = {
+        part.kind: [p.name for p in parts if p.kind == part.kind] for part in parts if part.kind
+    }
     if len(kinds) > 1:
         each = "; ".join(f"{kind} in {some(names)}" for kind, names in kinds.items())
+        advice = "Load them into separate projects or, if that is misjudged, choose the kind."
         problems.append(
-            f"The files hold different kinds of sequence: {each}. Load them into separate "
-            "projects or, if that is misjudged, choose the kind (--kind)."
+            Message(f"The files hold different kinds of sequence: {each}. {advice}", "kind")
         )
     if problems:
         raise InputError(*problems)
 
     kind = next(iter(kinds), "protein")
-    how = "as chosen" if options.kind else "judged from the letters; --kind overrides it"
-    receipt.facts[:0] = [*capped(summaries), f"Kind: {kind} ({how})."]
+    summaries = [f"{p.name}: {counted(len(p.entries), 'record')} ({p.form})." for p in parts]
+    judged = Message(f"Kind: {kind} (judged from the letters).", "kind")
+    receipt.facts[:0] = [
+        *capped(summaries),
+        f"Kind: {kind} (as chosen)." if options.kind else judged,
+    ]
+    pairs = [pair for part in parts for pair in zip(part.entries, part.residues, strict=True)]
     if kind in ("protein", "nucleotide"):
-        repairs = Counter(repair for found in residues for repair in found.repairs)
+        repairs = Counter(repair for _, found in pairs for repair in found.repairs)
         receipt.facts += [f"In {counted(n, 'record')}: {repair}." for repair, n in repairs.items()]
-    records = [_record(*pair, kind, options) for pair in zip(entries, residues, strict=True)]
-    return kind, entries, records
-
-
-def _check_sizes(name: str, entries: list[Entry]) -> None:
-    if not entries:
-        raise InputError(f"{name}: holds no records.")
-    limit = limits.SEQUENCE_LENGTH
-    refuse(
-        [
-            f"{entry.place}: longer than the limit of {limit:,} letters."
-            for entry in entries
-            if len(entry.text) > limit and _letters(entry.text) > limit
-        ]
-    )
-
-
-def _letters(text: str) -> int:
-    """The length without layout. Digits count unless spaces mark them as position numbers."""
-    return len(text) - sum(map(text.count, " \n0123456789" if " " in text else "\n"))
+        receipt.warnings += blemishes(parts, kind)
+    return kind, [entry for entry, _ in pairs], [_record(*pair, kind, options) for pair in pairs]
 
 
 def _record(entry: Entry, residues: Residues, kind: Kind, options: ReadOptions) -> Record:
@@ -194,29 +228,3 @@ def _distinct(entries: list[Entry], records: list[Record], receipt: Receipt) -> 
     if twins := len(sequences) - len(set(sequences)):
         receipt.facts.append(f"Kept {counted(twins, 'record')} with the sequence of another ID.")
     return distinct
-
-
-def _field_labels(records: list[Record], field: str | None, receipt: Receipt) -> list[GivenLabel]:
-    offered = list(dict.fromkeys(name for record in records for name in record.extra))
-    if field is None:
-        if offered:
-            receipt.facts.append(
-                f"Fields that can give labels (--label-field): {choices(offered)}."
-            )
-        return []
-    keys = column_key(field), column_key(imported_name(field))
-    found = [field] if field in offered else [name for name in offered if column_key(name) in keys]
-    if len(found) != 1:
-        others = f"The fields are {choices(offered)}." if offered else "The records have none."
-        raise InputError(f"No single header field or column is called {quoted(field)}. {others}")
-    if found[0] == imported_name("label") and any(
-        record.extra.get(imported_name("source")) in ("predicted", "accepted") for record in records
-    ):
-        raise InputError(
-            f"Some labels in {quoted(field)} are predictions. Load the file as a label table "
-            "(--labels), which leaves them out."
-        )
-    given = [GivenLabel(record.id, record.extra.get(found[0], "")) for record in records]
-    labels, _ = settle([label for label in given if label.label], records, receipt)
-    receipt.facts.append(f"Took {counted(len(labels), 'label')} from {quoted(found[0])}.")
-    return labels

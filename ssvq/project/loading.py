@@ -75,8 +75,7 @@ class LoadingMethods(ProjectBase):
         new, given, receipt, inputs = read_records(files, options)
         with self._database.write() as db:
             view = self._watcher.snapshot(db)
-            fresh, notes = merge(Records(view.settings.kind, view.records.items), new)
-            receipt.facts += notes
+            fresh, _ = merge(Records(view.settings.kind, view.records.items), new, receipt)
             intake = Intake(fresh, given, receipt, inputs)
             if labels is not None:
                 intake.read_table(labels, view.records.items, table)

@@ -3,6 +3,7 @@ import io
 import openpyxl
 import pytest
 
+from ssvq.cli.flags.reading import with_flag
 from ssvq.core import InputError
 from ssvq.io import File, ReadOptions, read_records
 
@@ -26,7 +27,7 @@ def refusal(read):
     def refusal(*contents, **options):
         with pytest.raises(InputError) as caught:
             read(*contents, **options)
-        return str(caught.value)
+        return "\n".join(map(with_flag, caught.value.args))
 
     return refusal
 

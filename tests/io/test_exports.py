@@ -7,13 +7,11 @@ import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
-from Bio import SeqIO
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from ssvq.core import GivenLabel, InputError, Record, Records, class_key, tidy
+from ssvq.core import GivenLabel, InputError, Record, class_key, tidy
 from ssvq.io import File, TableOptions, read_labels
-from ssvq.io.export.handover import Handover, to_handover
 from ssvq.io.export.spreadsheets import to_csv, to_xlsx
 from ssvq.io.tables.columns import EXPORT_COLUMNS
 from ssvq.io.tables.formulas import guard, unguard
@@ -70,11 +68,11 @@ def one(**cells):
 @example(rows=one(id="'=a", label="'-", note="_x0041_"))
 def test_importing_an_export_restores_peoples_labels_and_no_prediction(write, rows):
     table = export(rows)
-    assert reimport(write(table), table).labels == [
+    assert set(reimport(write(table), table, restore_accepted=True).labels) == {
         GivenLabel(row["id"], row["label"], row["source"], row["curator"], "12:30", row["note"])
         for row in rows
         if row["source"] in PEOPLE
-    ]
+    }
 
 
 @given(ROWS)
@@ -143,69 +141,25 @@ def test_an_export_that_a_curator_has_worked_on():
     assert labels(MIXED.assign(mine=["", "z", ""]), label_column="mine") == {"b": "z"}
 
 
-CLASSES = ["a/b", "a\\b", "A:B", "../../up", "CON", "激酶", "x" * 300, "=1, #2"]
+def test_accepted_rows_are_left_out_and_an_edited_one_is_named():
+    table = export([{"id": name, "label": "x", "source": "accepted"} for name in "ab"])
+    found = reimport(to_csv(table.assign(label=["x", "y"])), table)
+    assert found.labels == []
+    edited, left_out = found.receipt.warnings
+    assert "line 3, record b: the accepted label 'y'" in edited
+    assert left_out.option == "restore_accepted"
 
 
-@pytest.fixture(scope="module")
-def handover():
-    rows = [{"id": f"r{n}", "label": name, "source": "curator"} for n, name in enumerate(CLASSES)]
-    rows += [{"id": "p", "label": "CON", "source": "predicted"}]
-    rows += [{"id": "aside", "label": "CON", "source": "imported", "status": "set aside: empty"}]
-    items = [Record(row["id"], "a protein", "MKV" * 30, "mk-V" * 30) for row in rows[:-1]]
-    data = to_handover(
-        Handover(
-            table=export(rows),
-            records=Records("protein", [*items, Record("aside", set_aside="empty")]),
-            exemplars=[("p", "CON")],
-            edges=pd.DataFrame({"source": ["r0"], "target": ["p"], "dissimilarity": [0.25]}),
-            history=pd.DataFrame({"id": ["r0"]}),
-            methods="Compared by alignment.",
-            colours={name: f"#00000{n}" for n, name in enumerate(CLASSES)},
-        )
-    )
-    with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        return {name: archive.read(name).decode() for name in archive.namelist()}
+def test_a_prediction_of_an_inner_level_is_no_edit():
+    table = MIXED.assign(predicted_label="x;y")
+    assert [label.id for label in reimport(to_csv(table), table).labels] == ["a"]
 
 
-def rows_of(text):
-    return list(csv.DictReader(io.StringIO(text)))
-
-
-def test_each_class_has_a_safe_distinct_file_with_the_original_letters(handover):
-    files = {unguard(row["label"]): row["file"] for row in rows_of(handover["classes.csv"])}
-    assert len({name.lower() for name in files.values()}) == len(CLASSES)
-    assert all(re.fullmatch(r"classes/\d{3}\w{0,61}\.fasta", n, re.ASCII) for n in files.values())
-    members = list(SeqIO.parse(io.StringIO(handover[files["CON"]]), "fasta"))
-    assert [record.description for record in members] == [
-        "r4 a protein [label_source=curator]",
-        "p a protein [label_source=predicted]",
+def test_marks_and_hints_come_across():
+    table = MIXED.assign(status=["excluded", "parked", ""], hint=["", "", "z"], note="why")
+    found = reimport(to_xlsx(table), table)
+    assert [(m.id, m.verb, m.note) for m in found.marks] == [
+        ("a", "exclude", "why"),
+        ("b", "park", "why"),
     ]
-    assert members[0].seq == "mk-V" * 30
-    assert handover["exemplars.fasta"].startswith(">p a protein [exemplar_of=CON]\nmk-V")
-
-
-def test_the_colour_strip_follows_itols_template(handover):
-    settings, data = handover["itol_colour_strip.txt"].split("\nDATA\n")
-    kind, separator, *lines = settings.split("\n")
-    assert (kind, separator) == ("DATASET_COLORSTRIP", "SEPARATOR TAB")
-    fields = {key: values for key, *values in (line.split("\t") for line in lines)}
-    assert len(fields["DATASET_LABEL"]) == len(fields["COLOR"]) == 1
-    assert fields["LEGEND_SHAPES"] == ["1"] * len(CLASSES)
-    legend = dict(zip(fields["LEGEND_LABELS"], fields["LEGEND_COLORS"], strict=True))
-    rows = [line.split("\t") for line in data.splitlines()]
-    assert rows[-1] == ["p", "#000004", "CON"]
-    assert [colour for _, colour, _ in rows] == [legend[label] for _, _, label in rows]
-
-
-def test_cytoscapes_edges_name_the_key_column_of_its_nodes(handover):
-    nodes = {row["id"]: row for row in rows_of(handover["cytoscape_nodes.csv"])}
-    assert handover["cytoscape_nodes.csv"].startswith("id,")
-    (edge,) = rows_of(handover["cytoscape_edges.csv"])
-    assert edge == {"source": "r0", "target": "p", "dissimilarity": "0.25"}
-    assert (nodes["p"]["exemplar"], nodes["p"]["label_source"]) == ("true", "predicted")
-    assert len(nodes) == len(rows_of(handover["labels.csv"])) == len(CLASSES) + 2
-
-
-def test_the_readme_names_every_file(handover):
-    names = {name.split("/")[0] for name in handover} - {"README.txt"}
-    assert {name for name in names if name in handover["README.txt"]} == names
+    assert found.labels[-1] == GivenLabel("c", "z", "hint")

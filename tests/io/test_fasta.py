@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ssvq.core import InputError
-from ssvq.io import File, merge, read_records
+from ssvq.io import File, Receipt, merge, read_records
 from ssvq.io.files import decode
 
 A, B = "MKVLAAGIVGLLLAQWERTY", "MSTNPKPQRKTKRNTNRRPQ"
@@ -200,16 +200,82 @@ def test_kinds_are_not_mixed(read, refusal):
     assert "different kinds" in refusal(CLEAN, f">d\n{DNA}\n")
     assert "2 proteins and 2 nucleotide" in refusal(f"{CLEAN}>d\n{DNA}\n>e\n{DNA}A\n")
     with pytest.raises(InputError, match="holds protein sequences, but these look like nucleotide"):
-        merge(read(CLEAN).records, read(f">d\n{DNA}\n").records)
+        merge(read(CLEAN).records, read(f">d\n{DNA}\n").records, Receipt())
 
 
 def test_adding_takes_only_new_records_and_changes_none(read):
     project = read(CLEAN).records
-    fresh, notes = merge(project, read(f">a\n{A}\n>c\n{B}\n").records)
-    assert [record.id for record in fresh] == ["c"]
-    assert notes == ["Added 1 record.", "Already in the project: 1 record."]
+    receipt, corrected = Receipt(), read(f">a\n{B}\n").records
+    fresh, changed = merge(project, read(f">a\n{A}\n>c\n{B}\n").records, receipt)
+    assert ([record.id for record in fresh], changed) == (["c"], [])
+    assert receipt.facts == ["Already in the project: 1 record."]
     with pytest.raises(InputError, match="Record a is already in the project with a different"):
-        merge(project, read(f">a\n{B}\n").records)
+        merge(project, corrected, receipt)
+    (record,) = merge(project, corrected, receipt, replacing=True)[1]
+    assert (record.sequence, record.description) == (B, "first")
+
+
+def test_stops_and_unread_letters_are_named(read):
+    loaded = read(f">stop\n{A}*{B}\n>dot\n{A}.{B}W\n>unread\nMK{'X' * 8}\n>fine\n{A}*\n")
+    assert [line.rpartition(": ")[2] for line in loaded.receipt.warnings] == [
+        "stop.",
+        "dot.",
+        "unread (80%).",
+    ]
+    assert not read(f">a\n{A}.W\n>b\n{B}kW\n").receipt.warnings
+
+
+@pytest.mark.parametrize(
+    ("header", "name", "organism"),
+    [
+        ("E1 pep gene:ENSG1 description:Src kinase [Source:HGNC Symbol;Acc:1]", "Src kinase", None),
+        ("UniRef50_Q1 Globin n=9 Tax=Aves TaxID=8782 RepID=X", "Globin", "Aves"),
+        ("lcl|c_1 [gene=a] [protein=holo-[ACP] synthase] [gbkey=CDS]", "holo-[ACP] synthase", None),
+        ("WP_1.1 MULTISPECIES: globin [Bacillus]", "globin", "Bacillus"),
+        ("XP_1.1 PREDICTED: globin isoform X2, partial [Mus musculus]", "globin", "Mus musculus"),
+        ("sp|P1.2|G RecName: Full=Globin; Short=Hb [Bos taurus]", "Globin", "Bos taurus"),
+        ("P1.2 RecName: Full=Globin [Bos taurus]", "Globin", "Bos taurus"),
+        ("sp|P1-2|G Isoform 2 of Globin OS=Bos taurus OX=9913", "Globin", "Bos taurus"),
+        ("NP_1.1 HBB [organism=Bos taurus] [GeneID=7]", "HBB", "Bos taurus"),
+        ("A0A1|unreviewed|Globin chain|taxID:9", "Globin chain", None),
+        ("1abc_A mol:protein length:20  Globin", "Globin", None),
+        ("1ABC_1|Chains A, B|Globin|Bos taurus (9913)", "Globin", "Bos taurus"),
+        ("X_01 Superoxide dismutase [Cu-Zn]", "Superoxide dismutase [Cu-Zn]", None),
+        ("c_1 # 1 # 60 # 1 # ID=1_1;partial=00", None, None),
+    ],
+)
+def test_each_database_gives_its_name_and_organism(read, header, name, organism):
+    fields = read(f">{header}\n{A}\n").records.items[0].extra
+    assert (fields.get("name"), fields.get("organism")) == (name, organism)
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "AB000001.1.33 Fungi;Asco mycota;Fusarium;uncultured fungus",
+        "r1;size=2;tax=k:Fungi,p:Asco mycota,g:Fusarium;",
+        "F_sp|AB000001|SH1.10FU|reps|k__Fungi;p__Asco mycota;g__Fusarium;s__Fusarium_sp",
+        "RS_1~c d__Fungi; p__Asco mycota; g__Fusarium; s__ [locus_tag=x]",
+        'S01 a mould\tLineage=Root;rootrank;Fungi;domain;"Asco mycota";phylum;Fusarium;genus',
+        "Fungi;Asco mycota;Fusarium;",
+    ],
+)
+def test_each_style_of_taxonomy_gives_the_lineage(read, header):
+    for levels in (None, ">"):
+        (label,) = read(f">{header}\n{DNA}\n", label_field="lineage", levels=levels).labels
+        assert label.label.split(levels or ";") == ["Fungi", "Asco mycota", "Fusarium"]
+
+
+def test_headers_that_are_only_lineages_get_ids(read):
+    loaded = read(
+        f">Fungi;A;B;\n{DNA}\n>Fungi;A;B;\n{DNA}A\n>Fungi;\n{DNA}C\n", label_field="lineage"
+    )
+    assert [label.label for label in loaded.labels] == ["Fungi;A;B", "Fungi;A;B", "Fungi"]
+
+
+def test_a3m_as_search_tools_write_it(read):
+    text = f"#20\t1\n>ss_pred\n{'C' * 20}\n>q\n{A}\n\0>h\n{B[:9]}w{B[9:]}\n>h\n--{B[2:]}\n\0"
+    assert sequences(read(text)) == {"q": A, "h": f"{B[:9]}W{B[9:]}", "h_2": B[2:]}
 
 
 @pytest.mark.parametrize(

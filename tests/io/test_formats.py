@@ -2,6 +2,10 @@
 
 import bz2
 import gzip
+import io
+import lzma
+import tarfile
+import zipfile
 
 import pytest
 
@@ -68,6 +72,36 @@ FORMS = {
     "GenPept glued by cat": (GENPEPT.replace("//\nL", "//L"), "NP_000001.2", "NP_000002.2"),
     "Swiss-Prot": (swiss("P11111", A) + swiss("P22222", B), "P11111", "P22222"),
     "Stockholm": (STOCKHOLM, "a/1-20", "b/3-22"),
+    "FASTQ": (f"@a x\n{A}\n+\n{'@' * 20}\n@b\n{B}\n+b\n{'>' * 20}\n", "a", "b"),
+    "PIR": (f">P1;a\nFERREDOXIN\n{A}*\n>P1;b\nOTHER\n{B}*\n", "a", "b"),
+    "NEXUS": (
+        "#NEXUS\nbegin data;\ndimensions ntax=2 nchar=21;\nformat datatype=protein gap=- "
+        f"missing=?;\nmatrix\n'a 1' {A}- [note]\nb {B}?\n;\nend;\n",
+        "a 1",
+        "b",
+    ),
+    "strict PHYLIP": (f" 2 20\nHomosapien{A}\nE. coli   {B}\n", "Homosapien", "E. coli"),
+    "relaxed PHYLIP": (f"2 20\na_very_long_name {A}\nb {B}\n", "a_very_long_name", "b"),
+    "interleaved PHYLIP": (
+        f"2 20\na         {A[:10]}\nb         {B[:10]}\n\n{A[10:]}\n{B[10:]}\n",
+        "a",
+        "b",
+    ),
+    "sequential PHYLIP": (
+        f"2 20\nHomosapien{A[:10]}\n{A[10:]}\nMusmusculu{B[:10]}\n{B[10:]}\n",
+        "Homosapien",
+        "Musmusculu",
+    ),
+    "PAML": (f"  2  20\n\nhuman\n{A[:10]}\n{A[10:]}\nchimp\n.{B[1:]}\n", "human", "chimp"),
+    "EMBL protein": (
+        "".join(
+            f"ID   {name}; SV 1; linear; protein; PRT; SYN; 20 AA.\nXX\nAC   {name};\nXX\n"
+            f"SQ   Sequence 20 AA;\n     {letters[:10]} {letters[10:]}    20\n//\n"
+            for name, letters in (("A1", A), ("A2", B))
+        ),
+        "A1.1",
+        "A2.1",
+    ),
     "Clustal": (CLUSTAL, "a", "b"),
     "UniProt TSV": (
         f'Entry\tEntry Name\tProtein names\tSequence\nP1\tX\t"Big" 5" one\t{A}\nP2\tY\t\t{B}\n',
@@ -158,6 +192,70 @@ def test_one_sequence_a_line(read, lines):
     assert len(dict(found)) == len(lines)
 
 
+@pytest.mark.parametrize(
+    ("text", "joined"),
+    [
+        (f"{A * 3}\n{B}\n", [A * 3 + B]),
+        (f"{A * 3}\n{B}\n\n{B}\n\n{B * 3}\n{A * 3}\n{A}", [A * 3 + B, B, B * 3 + A * 4]),
+        (f"1 {A[:10]} {A[10:]}\n21 {B[:10]}\n", [A + B[:10]]),
+    ],
+)
+def test_wrapped_lines_are_joined(read, text, joined):
+    for kind in (None, "protein"):
+        assert [sequence for _, sequence in pairs(read(text, kind=kind))] == joined
+    assert len(pairs(read(text, one_per_line=True))) == len(list(filter(None, text.split("\n"))))
+
+
+def test_sequences_can_be_the_row_names(read):
+    loaded = read(f'"","Genus"\n"{A * 2}","x"\n"{B * 2}",NA\n', label_field="Genus")
+    assert [sequence for _, sequence in pairs(loaded)] == [A * 2, B * 2]
+    assert [label.label for label in loaded.labels] == ["x"]
+
+
+def zipped(files):
+    with zipfile.ZipFile(out := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, data in files.items():
+            archive.writestr(name, data)
+    return out.getvalue()
+
+
+def tarred(files):
+    with tarfile.open(fileobj=(out := io.BytesIO()), mode="w:xz") as archive:
+        for name, data in files.items():
+            (member := tarfile.TarInfo(name)).size = len(data)
+            archive.addfile(member, io.BytesIO(data))
+    return out.getvalue()
+
+
+@pytest.mark.parametrize("pack", [bz2.compress, lzma.compress, lambda data: zipped({"s": data})])
+def test_compressed_files(read, pack):
+    assert pairs(read(pack(f">a\n{A}\n".encode()))) == [("a", A)]
+
+
+@pytest.mark.parametrize("pack", [zipped, tarred])
+def test_an_archive_gives_its_proteins_and_names_the_rest(read, pack):
+    data = pack(
+        {
+            "README.md": b"Read me\n> a quotation\n",
+            "__MACOSX/._one.faa": b"\0\5",
+            "one.faa": f">a\n{A}\n".encode(),
+            "more/two.faa.gz": gzip.compress(f">b\n{B}\n".encode()),
+            "genes.fna": b">g\n" + b"ACGT" * 10,
+        }
+    )
+    loaded = read(data)
+    assert pairs(loaded) == [("a", A), ("b", B)]
+    assert [line.rpartition("/")[2] for line in loaded.receipt.warnings] == [
+        "genes.fna.",
+        "README.md.",
+    ]
+    assert pairs(read(data, kind="nucleotide")) == [("g", "ACGT" * 10)]
+
+
+def test_a_document_that_is_a_zip_is_named(refusal):
+    assert "OpenDocument" in refusal(zipped({"META-INF/manifest.xml": "", "content.xml": ""}))
+
+
 def test_made_up_ids_of_two_pastes_do_not_clash(read):
     assert len(pairs(read(A, B))) == 2
 
@@ -165,15 +263,20 @@ def test_made_up_ids_of_two_pastes_do_not_clash(read):
 @pytest.mark.parametrize(
     ("data", "cause"),
     [
-        (f"{A * 3}\n{B}\n", "one sequence over several lines"),
-        (f"{A * 5}\n{B * 5}\n{B}\n", "one sequence over several lines"),
-        (f"{A[:10]} {A[10:]} {B[:10]}\n{B[10:]}\n", "one sequence over several lines"),
+        (f"{A * 3}\n{B}\n{B * 3}\n{A}\n", "wrapped over several lines"),
+        (f"{A * 2}W\n{B}\n{B * 2}W\n{A}\n", "wrapped over several lines"),
+        (f"{A * 3}\n{B * 3}\n", "wrapped over several lines"),
+        (f"{A * 9}\n{B * 9}\n{B}\n", "wrapped over several lines"),
         (f"alpha {A}\nbeta {B}\n", "a name and a sequence"),
         ("CLUSTAL W (1.83) multiple sequence alignment\n\n", "it holds no sequence"),
-        (f"@r\n{A}\n+\n{'>' * 20}\n", "FASTQ is not read"),
-        (f">P1;a\nFERREDOXIN\n{A}*\n", "PIR is not read"),
-        (f"#NEXUS\nbegin data;\nmatrix\na {A}\n;\n", "NEXUS is not read"),
-        (f" 2 20\nalpha     {A}\nbeta      {B}\n", "PHYLIP alignment is not read"),
+        (f"@r\n{A}\n+\n>>>\n", "damaged FASTQ file"),
+        (f"#NEXUS\nbegin data;\nmatrix\na {A}\n;\n", "NEXUS file"),
+        (f" 3 20\nalpha     {A}\nbeta      {B}\n", "not the 3 of 20 letters"),
+        (f"#MEGA\n#a\n{A}\n", "MEGA is not read"),
+        ("@HD\tVN:1.6\n", "SAM, BAM and CRAM are not read"),
+        ("((a:1,b:2):1,c:3);\n", "Newick"),
+        (b"\x28\xb5\x2f\xfd\0", "Zstandard"),
+        (">Cluster 0\n0\t20aa, >a... *\n", "Load it as the label table"),
         (
             "Please find the data attached.\nBest wishes, and thanks!\nSee you soon.",
             "not look like",
@@ -181,8 +284,8 @@ def test_made_up_ids_of_two_pastes_do_not_clash(read):
         ("{\\rtf1\\ansi >a", "formatted document"),
         ("id,a,b\na,0,1\nb,1,0\n", "--values"),
         (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1\0\0", "save it as XLSX"),
-        (b"PK\x03\x04 and so on", "not a readable XLSX"),
-        (bz2.compress(b">a\nMKV\n"), "Unpack it"),
+        (b"PK\x03\x04 and so on", "zip data is damaged"),
+        (bz2.compress(b">a\nMKV\n")[:-9], "bz2 data is damaged"),
         (gzip.compress(f">a\n{A}\n".encode(), mtime=0)[:-6], "cut short"),
         (f"id,sequence\na,{A}\n,{B}\n", "line 3: the row has no ID"),
         (f"id,name,sequence\na,kinase, putative,{A}\n", "line 2: 4 cells in a table of 3"),

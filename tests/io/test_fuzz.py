@@ -5,9 +5,11 @@ SSVQ_FUZZ_ROUNDS sets the number of damaged copies of each file.
 
 import gzip
 import io
+import lzma
 import os
 import random
 import re
+import time
 import zipfile
 
 import numpy as np
@@ -37,6 +39,16 @@ FILES = {
     "hits": f"a\ta{HIT}200\na\tb{HIT}50\n",
     "commented hits": "# BLASTP\n# Fields: query id, subject id, bit score\na\tb\t5\n"
     "# Query: c\n# Database: d\n# 0 hits found\n",
+    "fastq": "@a x\nACGT\n+\nIIII\n@b\nAC\n+\nII\n",
+    "alignment": "2 5\na         MKV-L\nb         MK-AL\n",
+    "nexus": "#NEXUS\nbegin data;\ndimensions ntax=2 nchar=3;\nformat datatype=dna;\nmatrix\n"
+    "a ACG\nb A-G\n;\nend;\n",
+    "msf": "PileUp\n\n MSF: 4 Type: P Check: 1 ..\n\n Name: a Len: 4 Check: 1 Weight: 1\n\n//\n\n"
+    "a MKVL\n\n",
+    "hmmer": "# target name\na - F - 1e-9 50 0 1e-9 50 0 1.0 1 0 0 1 1 1 1 x y\n",
+    "gff": "##gff-version 3\nc\ts\tCDS\t1\t9\t.\t+\t0\tID=a;product=x%2Cy\n",
+    "cd-hit": ">Cluster 0\n0\t20aa, >a... *\n1\t20aa, >b... at 90%\n",
+    "interproscan": f"a\t{'0' * 32}\t9\tPfam\tPF1\tx\t1\t9\t1E-9\tT\td\tIPR1\ty\n",
     "features": "id,x,y,class\na,1,2.5,p\nb,3,-4,q\n",
 }
 PIECES = [
@@ -110,7 +122,12 @@ def test_damaged_text(form):
 
 def test_damaged_bytes(workbook):
     rng, text = random.Random(0), FILES["fasta"]
-    for whole in (gzip.compress(text.encode()), text.encode("utf-16"), workbook(s=[["a", "x"]])):
+    for whole in (
+        gzip.compress(text.encode()),
+        lzma.compress(text.encode()),
+        text.encode("utf-16"),
+        workbook(s=[["a", "x"]]),
+    ):
         for _ in range(ROUNDS // 3):
             data = bytearray(whole)
             data[rng.randrange(len(data))] = rng.randrange(256)
@@ -130,7 +147,14 @@ def test_damaged_sheets(workbook):
         try_every_reader(out.getvalue(), OPTIONS[::5])
 
 
-@pytest.mark.parametrize("piece", [" ", "\r", "1", "'", "[", '"', "a>", "a=", "1 ", "a,", "#", "|"])
-def test_long_runs_do_not_hang(piece):
-    for start in ("", ">a ", ">a\nM", "id,label\na,"):
-        try_every_reader((start + piece * 10_000 + "!").encode(), OPTIONS[::4])
+@pytest.mark.parametrize("piece", [*" \r1'[\"#|(;:,", "a>", "a=", "1 ", "a,", "A;", "[a=", "(1)"])
+def test_long_runs_take_linear_time(piece):
+    """A pattern that backtracks takes 64 times as long on 8 times the text, or worse."""
+
+    def seconds(length):
+        before = time.process_time()
+        for start in ("", ">a ", ">a\nM", "id,label\na,", "id\tlabel\na\tx\n"):
+            try_every_reader((start + piece * length + "!").encode(), OPTIONS[::4])
+        return time.process_time() - before
+
+    assert seconds(16_000) < 0.5 + 24 * seconds(2_000)

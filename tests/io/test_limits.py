@@ -1,4 +1,6 @@
+import bz2
 import gzip
+import io
 import subprocess
 import sys
 import tracemalloc
@@ -40,8 +42,12 @@ def test_compressed_files_are_measured_before_they_are_expanded(tmp_path, monkey
     read(">warm\nMKV\n")
     for action in (lambda: read(gzipped), lambda: unpack(path, tmp_path / MEMBER)):
         assert peak_while_refused(action, "when expanded than the limit of 20 MB") < 2 * MB
-    with pytest.raises(InputError, match="when expanded"):
-        read(zipped)
+    with zipfile.ZipFile(nested := io.BytesIO(), "w") as archive:
+        for name in "ab":
+            archive.writestr(name, gzip.compress(b"A" * MB) * 11)
+    for data in (zipped, nested.getvalue(), bz2.compress(b"A" * MB) * 21):
+        with pytest.raises(InputError, match="when expanded"):
+            read(data)
 
 
 def test_a_small_file_does_not_reserve_the_limit(tmp_path):

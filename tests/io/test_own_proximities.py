@@ -100,6 +100,46 @@ def test_a_query_with_no_hit_is_still_a_record(read, text):
     assert len(loaded.records.given.pairs) == 3
 
 
+@pytest.mark.parametrize(
+    "tail", ["300\t310\t{e}\t{bits}", "{e}\t300\t{bits}\t0", "{bits}\t{e}\t1\t1"]
+)
+def test_columns_that_are_not_blasts_own_ask_for_the_score(read, refusal, tail):
+    hits = [("a", "1e-90", 200), ("b", "1e-20", 70), ("c", "1e-4", 30)]
+    text = "".join(
+        f"a\t{other}\t35.5\t100\t60\t2\t1\t100\t3\t102\t{tail.format(e=e, bits=bits)}\n"
+        for other, e, bits in hits
+    )
+    assert "(--score-column)" in refusal(text, values="similarity")
+    column = 11 + tail.split("\t").index("{bits}")
+    given = read(text, values="similarity", score_column=column).records.given
+    assert given.values.tolist() == [200, 70, 30]
+
+
+@pytest.mark.parametrize("short_side", [0, 1])
+def test_short_and_long_ids_of_one_record_are_joined(read, short_side):
+    names = [("P11111", "sp|P11111|A_BOVIN"), ("1ABC_A", "pdb|1ABC|A")]
+    text = "".join(hit(a[short_side], b[1 - short_side], 50) for a in names for b in names)
+    loaded = read(text, values="similarity")
+    assert ids(loaded) == [name[short_side] for name in names]
+    assert loaded.records.given.pairs.tolist() == [[0, 0], [0, 1], [1, 1]]
+
+
+def test_a_subject_is_not_joined_to_a_query_that_is_a_subject_too(read):
+    text = hit("NP_000001.1", "NP_000001.1", 90) + hit("NP_000001.1", "NP_000001", 80)
+    assert len(ids(read(text, values="similarity"))) == 2
+
+
+def test_a_first_query_with_no_hit_among_chosen_columns(read):
+    text = COMMENTS.format("lone") + "# 0 hits found\n" + COMMENTS.format("a")
+    text += "# Fields: query id, query length, subject id, bit score\na\t99\tb\t50\n"
+    assert ids(read(text, values="similarity")) == ["lone", "a", "b"]
+
+
+def test_phylip_marks_a_missing_distance_with_minus_one(read):
+    given = read("3\na\nb 1.5\nc -1.0 2\n", values="distance").records.given
+    assert_array_equal(given.values[0], [0, 1.5, np.nan])
+
+
 def test_of_listed_distances_the_smallest_is_kept(read):
     given = read("a,b,3\nb,a,2\nb,c,NA\n", values="distance").records.given
     assert (given.pairs.tolist(), given.values.tolist()) == ([[0, 1]], [2])
@@ -151,7 +191,7 @@ def test_the_column_that_gives_labels_is_not_a_feature(read):
         (hit("a", "a", "1.396") + hit("a", "b", 55), "similarity", "'.' in '1.396' may mark"),
         (BLAST, "distance", "bit scores are similarities"),
         ("a\ta\t1e-90\na\tb\t1e-5\nb\tb\t0.0\n", "similarity", "E-values"),
-        ("a\tb\t35.5\t1e-5\t50\n", "similarity", "cannot tell which columns"),
+        ("a\tb\t35.5\t1e-5\t50\n", "similarity", "cannot tell which column holds the score"),
         (BLAST + "c\ta\t35.5\n", "similarity", "line 6: expected 12 filled columns"),
         ("id,x\na,1\nb,\nc,2\n", "features", "line 3, record b: no usable number in 'x'"),
         ("id,x\na,1\nb,2\nc,two\n", "features", "line 4: 'two' is not a number"),

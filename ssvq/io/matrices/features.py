@@ -17,12 +17,13 @@ from ssvq.io.tables.columns import (
     label_columns,
 )
 from ssvq.io.tables.numbers import LARGEST, NumberReader, is_missing, is_number
-from ssvq.io.tables.reading import HEAD_ROWS, Row, Table
+from ssvq.io.tables.rows import HEAD_ROWS, Row, Table
 
 _SUMMARIES = ("total", "grandtotal", "sum", "mean", "average")
 
 
 def read_features(table: Table, options: ReadOptions, receipt: Receipt) -> Records:
+    """Read the columns of numbers as features, and keep the others as fields."""
     rows = table.all_rows()
     first = rows[0]
     numeric = [at for at in range(len(first.cells)) if _holds_numbers(rows[1:], at)]
@@ -73,7 +74,7 @@ def read_features(table: Table, options: ReadOptions, receipt: Receipt) -> Recor
 
 
 def _holds_numbers(rows: list[Row], at: int) -> bool:
-    """Judged by the majority, so that a mistyped number is reported and drops no column."""
+    """Judge a column by most of its cells, so that a mistyped number is reported, not dropped."""
     filled = (row.cell(at) for row in rows if not is_missing(row.cell(at)))
     cells = list(islice(filled, HEAD_ROWS))
     return 2 * sum(map(is_number, cells)) >= len(cells) > 0
@@ -98,7 +99,7 @@ def _id_column(
     name: str, headings: list[str], starts_with_feature: bool, options: ReadOptions
 ) -> int | None:
     if options.id_column:
-        return find_column(name, distinct_names(headings), options.id_column)
+        return find_column(name, distinct_names(headings), options.id_column, "id_column")
     if named := id_columns(headings):
         return named[0]
     if label_columns(headings[:1]) or _is_label_field(headings[0], options):

@@ -10,22 +10,26 @@ from ssvq.io.matrices.features import read_features
 from ssvq.io.matrices.hits import is_hits, read_hits, spell_out_comments
 from ssvq.io.matrices.square import is_square, read_phylip, read_square
 from ssvq.io.options import ASK_FOR_VALUES, ReadOptions
-from ssvq.io.receipt import Receipt
-from ssvq.io.tables.reading import HEAD_ROWS, Row, Table, read_table, text_lines, text_table
+from ssvq.io.receipt import Receipt, asking
+from ssvq.io.tables.reading import read_table, text_lines, text_table
+from ssvq.io.tables.rows import HEAD_ROWS, Row, Table
 
 
 def read_given(file: File, options: ReadOptions, receipt: Receipt) -> Records:
+    """Read a matrix, a list of hits or a table of features."""
     if options.values not in ("similarity", "distance", "features"):
-        raise InputError(f"{file.name}: for a file of numbers, {ASK_FOR_VALUES}.")
+        raise asking("values", f"{file.name}: for a file of numbers, {ASK_FOR_VALUES}.")
     if options.kind not in (None, "matrix"):
-        raise InputError(f"The kind '{options.kind}' is for sequences; --values is for numbers.")
+        raise asking("kind", f"A file of numbers cannot be of the kind '{options.kind}'.")
     similarity = options.values == "similarity"
     if file.is_zip:
         table = read_table(file, options.sheet)
     else:
         text = decode(file)
         if text.lstrip().startswith(">"):
-            raise InputError(f"{file.name}: holds sequences; --values is for a file of numbers.")
+            raise asking(
+                "values", f"{file.name}: holds sequences, so leave out what its numbers are."
+            )
         if options.values != "features" and re.match(r"\s*\d{1,9}[ \t]*[\r\n]", text):
             return read_phylip(file.name, text, similarity, receipt)
         table = _text_table(file.name, spell_out_comments(text))
@@ -39,8 +43,8 @@ def read_given(file: File, options: ReadOptions, receipt: Receipt) -> Records:
     table = replace(table, rows=chain(head, rows))
     if options.values == "features":
         return read_features(table, options, receipt)
-    if is_hits(head) and not is_square(head):
-        return read_hits(table, similarity, receipt)
+    if options.score_column or (is_hits(head) and not is_square(head)):
+        return read_hits(table, similarity, options.score_column, receipt)
     return read_square(table, similarity, receipt)
 
 
@@ -54,7 +58,7 @@ def _text_table(name: str, text: str) -> Table:
 
 
 def _is_comment(row: Row) -> bool:
-    """A header may start with # too, as those of Mash and QIIME do, but has no space after it."""
+    """Tell a comment from the header of Mash or QIIME, which has no space after its #."""
     return row.cells[0].startswith("#") and re.match(r"#+(\s|$)", row.cells[0]) is not None
 
 

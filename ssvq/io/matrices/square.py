@@ -6,24 +6,27 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ssvq.core import GivenProximity, InputError, Record, Records
+from ssvq.core.errors import Message
 from ssvq.io import limits
 from ssvq.io.ids import visible
-from ssvq.io.receipt import MOST_PROBLEMS, Receipt, capped, counted, quoted, refuse, some
+from ssvq.io.receipt import MOST_PROBLEMS, Receipt, asking, capped, counted, quoted, refuse, some
 from ssvq.io.tables.numbers import LARGEST, NumberReader, is_number
-from ssvq.io.tables.reading import Row, Table, text_lines
+from ssvq.io.tables.reading import text_lines
+from ssvq.io.tables.rows import Row, Table
 
 Matrix = NDArray[np.float64]
 _NAME_WIDTH = 10
 
 
 def is_square(head: list[Row]) -> bool:
-    """Whether the first row names the rows below it."""
+    """Tell whether the first row names the rows below it."""
     corner, *names = map(visible, head[0].cells)
     rows = [visible(row.cells[0]) for row in head[1:]]
     return len(set(rows)) == len(rows) > 0 and set(rows) in ({*names} - {""}, {corner, *names})
 
 
 def read_square(table: Table, similarity: bool, receipt: Receipt) -> Records:
+    """Read a matrix with IDs along its first row and column."""
     header = next(table.rows)
     headings = [visible(cell) for cell in header.cells]
     while headings and not headings[-1]:
@@ -91,6 +94,7 @@ def _repeats(name: str, ids: list[str]) -> list[str]:
 
 
 def read_phylip(name: str, text: str, similarity: bool, receipt: Receipt) -> Records:
+    """Read a PHYLIP distance matrix, square or triangular."""
     (_, count), *body = (
         (number, line.rstrip()) for number, line in enumerate(text_lines(text), 1) if line.strip()
     )
@@ -132,7 +136,7 @@ def read_phylip(name: str, text: str, similarity: bool, receipt: Receipt) -> Rec
 def _phylip_rows(
     name: str, body: list[tuple[int, str]], fixed_width: bool
 ) -> tuple[list[str], list[int], list[Matrix], list[str]]:
-    """Strict PHYLIP gives a name ten columns, spaces included; the relaxed form, one word."""
+    """Split rows into names and values. A strict name has ten columns, a relaxed one is a word."""
     numbers = NumberReader(name)
     ids: list[str] = []
     lines: list[int] = []
@@ -154,12 +158,15 @@ def _phylip_rows(
 def _records(
     name: str, ids: list[str], lines: list[int], matrix: Matrix, similarity: bool, receipt: Receipt
 ) -> Records:
-    def check(faulty: NDArray[np.bool_], cause: str) -> None:
+    def check(faulty: NDArray[np.bool_], cause: str, option: str = "") -> None:
         rows = np.flatnonzero(faulty.any(axis=1))
         refuse(
             [
-                f"{name}, line {lines[i]}, {ids[i]} against {ids[j]}: "
-                + cause.format(value=matrix[i, j], mirror=matrix[j, i])
+                Message(
+                    f"{name}, line {lines[i]}, {ids[i]} against {ids[j]}: "
+                    + cause.format(value=matrix[i, j], mirror=matrix[j, i]),
+                    option,
+                )
                 for i, j in zip(rows, faulty.argmax(axis=1)[rows], strict=True)
             ]
         )
@@ -168,6 +175,8 @@ def _records(
     diagonal = np.eye(n, dtype=bool)
     if not similarity:
         matrix[matrix == np.inf] = np.nan
+        if (matrix > 0).any():  # PHYLIP's programs write -1 for a distance too large to estimate.
+            matrix[matrix == -1] = np.nan
     check(np.abs(matrix) > LARGEST, "{value:g} is too large.")
     known = ~np.isnan(matrix)
     if n > 1 and not (known & ~diagonal).any():
@@ -177,14 +186,16 @@ def _records(
         check(matrix < -1e-3 * rounding, "a distance cannot be negative ({value:g}).")
         check(
             diagonal & (matrix > rounding),
-            "the distance is {value:g}, not 0. Are these similarities (--values)?",
+            "the distance is {value:g}, not 0. Are these similarities?",
+            "values",
         )
         matrix = np.maximum(matrix, 0)
         matrix[diagonal] = 0
     elif (matrix[diagonal] == 0).all() and (matrix > 0).any():
-        raise InputError(
-            f"{name}: the diagonal is 0, as it is for distances (--values). If these are "
-            "similarities without self-scores, leave the diagonal empty."
+        raise asking(
+            "values",
+            f"{name}: the diagonal is 0, as it is for distances. If these are "
+            "similarities without self-scores, leave the diagonal empty.",
         )
     gap = np.abs(matrix - matrix.T)
     check(
@@ -205,7 +216,7 @@ def _records(
 
 
 def _rounding(values: Matrix) -> float:
-    """One unit in the last decimal place written, but never much of the values' range."""
+    """Return one unit in the last decimal place written, but never much of the values' range."""
     largest = float(np.abs(values).max(initial=0))
     sample = values[:: 1 + len(values) // 10_000]
     places = next((d for d in range(6) if (np.round(sample, d) == sample).all()), 6)

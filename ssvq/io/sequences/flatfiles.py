@@ -9,12 +9,13 @@ from ssvq.core import InputError
 from ssvq.io import limits
 from ssvq.io.receipt import refuse
 from ssvq.io.sequences.entries import Entry
+from ssvq.io.sequences.headers import header_fields
 
 # Biopython's name, the usual name, and the line that opens an entry.
 _FORMATS = {
     "genbank": ("GenBank", r"LOCUS {2,}\S"),
+    "embl": ("EMBL", r"ID   (?:.*BP|\S+;.*AA)\.[ \t]*$"),
     "swiss": ("Swiss-Prot", r"ID   .*AA\.[ \t]*$"),
-    "embl": ("EMBL", r"ID   .*BP\.[ \t]*$"),
     "stockholm": ("Stockholm", r"# STOCKHOLM"),
     "clustal": ("Clustal", r"(?:CLUSTAL|MUSCLE \(|PROBCONS|MSAPROBS|Kalign).*align|CLUSTAL\b"),
 }
@@ -22,6 +23,7 @@ _HEAD = 5000
 
 
 def flatfile_format(text: str) -> str | None:
+    """Return Biopython's name for the format, if the text opens as one of those read here."""
     head = text[:_HEAD].partition("\n>")[0]
     for form, (_, opening) in _FORMATS.items():
         if not head.startswith(">") and re.search(f"^(?:{opening})", head, re.MULTILINE):
@@ -30,11 +32,12 @@ def flatfile_format(text: str) -> str | None:
 
 
 def format_name(form: str) -> str:
+    """Return the usual name of a format."""
     return _FORMATS[form][0]
 
 
 def read_flatfile(name: str, text: str, form: str) -> list[Entry]:
-    """Each entry is parsed alone, so that every damaged one is named and none is passed over."""
+    """Parse each entry alone, so that every damaged one is named and none is passed over."""
     title, opening = _FORMATS[form]
     starts = [found.start() for found in re.finditer(f"(?:^|(?<=^//))(?:{opening})", text, re.M)]
     limits.check_count(name, len(starts), limits.RECORDS, "records")
@@ -79,9 +82,11 @@ def _parse(piece: str, form: str) -> list[Any]:
 
 def _entry(name: str, line: int, record: Any) -> Entry:
     described = record.description not in (record.id, "<unknown description>")
-    fields = {"organism": record.annotations.get("organism", "")}
-    if re.search(r"Flags:.*Fragment|, partial\b", record.description):
-        fields["fragment"] = "yes"
+    fields = header_fields(record.id, record.description) if described else {}
+    if organism := record.annotations.get("organism", "").strip(". "):
+        fields["organism"] = organism
+    if taxonomy := record.annotations.get("taxonomy"):
+        fields["lineage"] = ";".join(taxonomy)
     if record.name not in (record.id, "<unknown name>"):
         fields["entry name"] = record.name
     return Entry(

@@ -4,7 +4,8 @@ import re
 from collections import Counter
 
 from ssvq.core import InputError, Kind
-from ssvq.io.receipt import capped, counted
+from ssvq.core.errors import Message
+from ssvq.io.receipt import asking, capped, counted
 from ssvq.io.sequences.entries import Entry
 from ssvq.io.sequences.residues import Residues
 
@@ -16,6 +17,7 @@ _SURE_LENGTH = 30
 
 
 def is_surely_nucleotide(sequence: str) -> bool:
+    """Tell whether a sequence is too long a run of bases to be a peptide."""
     return (
         len(sequence) >= _SURE_LENGTH
         and _base_share(sequence) >= 0.9
@@ -24,7 +26,7 @@ def is_surely_nucleotide(sequence: str) -> bool:
 
 
 def judge(entries: list[Entry], residues: list[Residues]) -> Kind | None:
-    """The kind of one file, which a few damaged records do not change. None if all are empty."""
+    """Judge the kind of one file by most of its records. Return None if all are empty."""
     texts = [entry.text for entry in entries if entry.text]
     if not texts:
         return None
@@ -39,8 +41,11 @@ def judge(entries: list[Entry], residues: list[Residues]) -> Kind | None:
         return "string"
     faults = [f"{e.place}: {r.fault}." for e, r in zip(entries, residues, strict=True) if r.fault]
     raise InputError(
-        f"{entries[0].file}: this does not look like sequences. To compare it as plain "
-        "strings, choose that kind (--kind string).",
+        Message(
+            f"{entries[0].file}: this does not look like sequences. To compare it as plain "
+            "text, choose the kind 'string'.",
+            "kind",
+        ),
         *capped(faults),
     )
 
@@ -60,7 +65,7 @@ def _base_share(sequence: str) -> float:
 
 
 def _are_words(texts: list[str], sequences: list[str]) -> bool:
-    """B, J, O and Z make up a tenth of English, and next to nothing of a protein."""
+    """Tell words by B, J, O and Z, which are a tenth of English and rare in proteins."""
     letters = "".join(sequences)
     enough = len(letters) >= 200 or (len(texts) >= 3 and not any(map(str.isupper, texts)))
     return enough and sum(map(letters.count, "BJOZ")) > 0.05 * len(letters)
@@ -82,9 +87,10 @@ def _polymer(file_name: str, sequences: list[str]) -> Kind:
     )
     proteins, nucleotides = votes["protein"], votes["nucleotide"]
     if 3 * min(proteins, nucleotides) > max(proteins, nucleotides):
-        raise InputError(
+        raise asking(
+            "kind",
             f"{file_name}: holds {counted(proteins, 'protein')} and "
             f"{counted(nucleotides, 'nucleotide sequence')}, which cannot be compared. "
-            "Split the file, or choose the kind (--kind)."
+            "Split the file, or choose the kind.",
         )
     return "nucleotide" if nucleotides > proteins or votes["either"] > 9 * proteins else "protein"

@@ -30,6 +30,8 @@ _LONGEST_WORD = 20
 
 
 class Residues(NamedTuple):
+    """The letters to compare, the letters as given, and what was done to them."""
+
     sequence: str
     original: str
     repairs: tuple[str, ...] = ()
@@ -38,7 +40,7 @@ class Residues(NamedTuple):
 
 
 def read_residues(text: str) -> Residues:
-    """Proteins and nucleotides only: in other strings every character counts."""
+    """Clean the text of a protein or nucleotide. In other strings every character counts."""
     words = text.split()
     letters = "".join(words)
     if letters in ("NA", "N/A", "nan", "NaN"):
@@ -74,7 +76,7 @@ def read_residues(text: str) -> Residues:
 
 
 def is_prose(line: str, mixed_case: bool = False) -> bool:
-    """Every letter is some amino acid, so words must be told from residues by their shape."""
+    """Tell words from residues by their shape, since every letter is some amino acid."""
     words = line.split()
     if not words or max(map(len, words)) > _LONGEST_WORD or _BASES.fullmatch(line):
         return False

@@ -16,10 +16,12 @@ _MISSING = frozenset(["", "na", "n/a", "#n/a", "nan", "null", "none", "-", "?", 
 
 
 def is_number(cell: str) -> bool:
+    """Tell whether a cell holds a number."""
     return _NUMBER.fullmatch(cell.strip()) is not None
 
 
 def is_missing(cell: str) -> bool:
+    """Tell whether a cell says that its number is missing."""
     return cell.strip().lower() in _MISSING
 
 
@@ -27,7 +29,7 @@ class NumberReader:
     """Turns rows of cells into numbers, NaN where missing, and collects the problems."""
 
     def __init__(self, name: str, points_may_group: bool = False) -> None:
-        """A comma may always group thousands; a point, in a file that looks European."""
+        # A comma may always group thousands; a point only in a file that looks European.
         self._name = name
         self._problems: list[str] = []
         self._first: dict[str, tuple[int, str]] = {}
@@ -35,6 +37,7 @@ class NumberReader:
         self._doubtful = {",", "."} if points_may_group else {","}
 
     def read(self, line: int, cells: list[str]) -> NDArray[np.float64]:
+        """Return the numbers of one row."""
         joined = "".join(cells)
         for mark in ".,":
             if mark in joined and (mark in self._doubtful or mark not in self._first):
@@ -48,6 +51,7 @@ class NumberReader:
         return np.array([self._read_cell(line, cell.strip()) for cell in cells], dtype=np.float64)
 
     def problems(self) -> list[str]:
+        """List the cells that were no numbers, and the marks whose meaning stayed in doubt."""
         both = len(self._first) == 2
         return self._problems + [
             f"{self._name}, line {line}: the {mark!r} in {quoted(cell)} may mark decimals or "

@@ -1,96 +1,32 @@
-"""Delimited text and workbooks as numbered rows of text cells."""
+"""Reading delimited text, and choosing between that and a workbook."""
 
 import csv
 import re
 from collections import Counter, deque
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from itertools import chain, islice
-from typing import NamedTuple
 
 from ssvq.core import InputError
 from ssvq.io import limits
 from ssvq.io.files import File, decode
-
-HEAD_ROWS = 50
-"""How far down a delimiter or a header is looked for."""
+from ssvq.io.tables.rows import HEAD_ROWS, Row, Table
 
 _LINE = re.compile(r"[^\r\n]+(?:\r*\n|\r)?|\r?\n|\r")
 _R_TABLE = re.compile(r'"[^"\r\n]+"([ \t])(?:"[^"\r\n]+"\1)*"[^"\r\n]+"\r?\n"')
 
-csv.field_size_limit(limits.EXPANDED_BYTES)
-
-
-class Row(NamedTuple):
-    line: int
-    cells: list[str]
-    dates: tuple[int, ...] = ()
-    """The cells that a workbook holds as dates."""
-
-    def cell(self, at: int) -> str:
-        return self.cells[at] if at < len(self.cells) else ""
-
-    @property
-    def filled(self) -> int:
-        return sum(1 for cell in self.cells if cell.strip())
-
-
-@dataclass(frozen=True)
-class Table:
-    name: str
-    """The file and, in a workbook, the sheet."""
-    rows: Iterator[Row]
-    """The rows that are not empty, read on demand."""
-    delimiter: str = ""
-
-    def all_rows(self) -> list[Row]:
-        rows, width = [], 0
-        for row in self.rows:
-            rows.append(row)
-            width = max(width, len(row.cells))
-            limits.check_count(self.name, width * len(rows), limits.TABLE_CELLS, "cells")
-            limits.check_count(self.name, len(rows) - HEAD_ROWS, limits.RECORDS, "rows")
-        return rows
-
-    def overlong(self, rows: list[Row], width: int) -> list[str]:
-        """Problems for the rows whose cells have slipped through an unquoted delimiter."""
-        return [
-            f"{self.name}, line {row.line}: {len(row.cells)} cells in a table of {width} "
-            f"columns. Put quotes around text that contains {self.delimiter!r}."
-            for row in rows
-            if self.delimiter and any(cell.strip() for cell in row.cells[width:])
-        ]
-
-    def joined(self, rows: list[Row], width: int) -> list[str]:
-        """Problems for the rows that two stray quotes have folded into one cell."""
-        return [
-            f'{self.name}, line {row.line}: a stray " joins this row to the next ones. '
-            "Remove it or, if the cell is meant to span lines, save the table as XLSX."
-            for row in rows
-            for at, cell in enumerate(row.cells)
-            if self.delimiter and "\n" in cell and self._swallows_rows(row, at, width)
-        ]
-
-    def _swallows_rows(self, row: Row, at: int, width: int) -> bool:
-        """Whether every line would be a full row without the quotes, unlike those of a note."""
-        lines = [line for line in row.cells[at].split("\n") if line.strip("\r")]
-        marks = [line.count(self.delimiter) for line in lines]
-        if len(marks) < 2 or self.delimiter == "\t":  # A note holds commas, but hardly tabs.
-            return len(marks) > 1 and any(marks)
-        marks[0] += at
-        marks[-1] += len(row.cells) - 1 - at
-        return width > 1 and set(marks) == {width - 1}
-
 
 def sheet_names(file: File) -> list[str]:
+    """List the sheets that hold anything; none for a file of text."""
     if not file.is_zip:
         return []
-    from ssvq.io.tables import workbook
+    from ssvq.io.tables import workbook  # openpyxl is slow to import.
 
     return workbook.sheet_names(file)
 
 
 def read_table(file: File, sheet: str | None = None) -> Table:
+    """Read a workbook's sheet, or delimited text."""
     if file.is_zip:
         from ssvq.io.tables import workbook
 
@@ -98,50 +34,75 @@ def read_table(file: File, sheet: str | None = None) -> Table:
     return text_table(file.name, decode(file))
 
 
-def text_table(name: str, text: str) -> Table:
+def text_table(name: str, text: str, is_id: Callable[[str], bool] | None = None) -> Table:
+    """Split text at its tabs, semicolons or commas.
+
+    Where more than one of them would do, `is_id` picks the one that leaves IDs in the cells.
+    """
     if len(text) > limits.TABLE_LINE:
         longest = max(match.end() - match.start() for match in _LINE.finditer(text))
         limits.check_count(name, longest, limits.TABLE_LINE, "characters in a line")
-    from_r = _R_TABLE.match(text)
-    delimiter = from_r[1] if from_r else max("\t;,", key=lambda mark: _fit(text, mark))
-    rows = _rows(name, text, delimiter)
-    return Table(name, _with_row_names(rows) if from_r else rows, delimiter)
+    if from_r := _R_TABLE.match(text):
+        return Table(name, _with_row_names(_rows(name, text, from_r[1])), from_r[1])
+    delimiter = _delimiter(text, is_id)
+    return Table(name, _rows(name, text, delimiter), delimiter)
+
+
+def text_lines(text: str) -> Iterator[str]:
+    """Yield lines with their ends, of any convention, without a second copy of the text."""
+    return (match[0] for match in _LINE.finditer(text))
 
 
 def _with_row_names(rows: Iterator[Row]) -> Iterator[Row]:
-    """R's `write.table` puts no heading above the row names."""
+    """Add the heading that R's `write.table` leaves out above the row names."""
     head = list(islice(rows, HEAD_ROWS))
     if head and {len(row.cells) - 1 for row in head[1:]} == {len(head[0].cells)}:
         head[0].cells.insert(0, "")
     return chain(head, rows)
 
 
-def text_lines(text: str) -> Iterator[str]:
-    """Lines with their ends, of any convention, without a second copy of the text."""
-    return (match[0] for match in _LINE.finditer(text))
+def _delimiter(text: str, is_id: Callable[[str], bool] | None) -> str:
+    """Choose the delimiter that splits most rows. `csv.Sniffer` is misled by a title."""
+    heads = {mark: _head(text, mark) for mark in "\t;,"}
+    fits = {mark: _fit(head) for mark, head in heads.items()}
+    marks = sorted(heads, key=fits.__getitem__, reverse=True)
+    rivals = [mark for mark in marks if fits[mark][0] == fits[marks[0]][0] > 0]
+    if is_id and len(rivals) > 1:
+        if "\t" in rivals:  # Cells hold lists and lineages, but hardly tabs.
+            return "\t"
+        return max(rivals, key=lambda mark: sum(any(map(is_id, row)) for row in heads[mark]))
+    return marks[0]
 
 
-def _fit(text: str, delimiter: str) -> tuple[float, int]:
-    """The share of the first rows that a delimiter splits, and how many into the same width.
+def _head(text: str, delimiter: str) -> list[list[str]]:
+    lines = (line for line in text_lines(text) if not line.startswith(("# ", "##")))
+    rows: list[list[str]] = []
+    with suppress(csv.Error):
+        rows += islice(filter(None, _split(lines, delimiter, '"' in text)), HEAD_ROWS)
+    return rows
 
-    `csv.Sniffer` is misled by a title above the header.
-    """
-    lines = (line for line in text_lines(text) if not line.startswith("# "))
-    rows = filter(None, csv.reader(lines, delimiter=delimiter))
-    widths = Counter(len(row) for row in islice(rows, HEAD_ROWS))
+
+def _fit(rows: list[list[str]]) -> tuple[float, int]:
+    """Return the share of rows that were split, and how many into the commonest width."""
+    widths = Counter(map(len, rows))
     whole = widths.pop(1, 0)
     return widths.total() / max(widths.total() + whole, 1), max(widths.values(), default=0)
 
 
+def _split(lines: Iterator[str], delimiter: str, quotes: bool) -> Iterator[list[str]]:
+    if quotes:
+        return csv.reader(lines, delimiter=delimiter)
+    # The csv module limits the length of a cell, and a cell may list thousands of IDs.
+    cut = (line.rstrip("\r\n") for line in lines)
+    return ([cell.lstrip(" ") for cell in line.split(delimiter)] if line else [] for line in cut)
+
+
 def _rows(name: str, text: str, delimiter: str) -> Iterator[Row]:
-    unquoted = delimiter == "\t" and '"' in text and not _quotes_pair_up(text)
-    reader = csv.reader(
-        text_lines(text),
-        delimiter=delimiter,
-        quoting=csv.QUOTE_NONE if unquoted else csv.QUOTE_MINIMAL,
-        skipinitialspace=True,
-        strict=True,
-    )
+    if '"' not in text or (delimiter == "\t" and not _quotes_pair_up(text)):
+        rows = enumerate(_split(text_lines(text), delimiter, quotes=False), 1)
+        yield from (Row(line, cells) for line, cells in rows if any(map(str.strip, cells)))
+        return
+    reader = csv.reader(text_lines(text), delimiter=delimiter, skipinitialspace=True, strict=True)
     line = 1
     try:
         for cells in reader:
@@ -149,11 +110,15 @@ def _rows(name: str, text: str, delimiter: str) -> Iterator[Row]:
                 yield Row(line, cells)
             line = reader.line_num + 1
     except csv.Error as error:
-        raise InputError(f'{name}, line {line}: a quote (") is stray or never closed.') from error
+        long = f", or a cell has over {csv.field_size_limit():,} characters"
+        raise InputError(
+            f'{name}, line {line}: a quote (") is stray or never closed'
+            f"{long if 'limit' in str(error) else ''}."
+        ) from error
 
 
 def _quotes_pair_up(text: str) -> bool:
-    """Spreadsheets quote the cells of a TSV; in one from UniProt a quote is just text."""
+    """Tell a TSV whose cells a spreadsheet has quoted from one where a quote is just text."""
     try:
         deque(csv.reader(text_lines(text), delimiter="\t", strict=True), maxlen=0)
     except csv.Error:
