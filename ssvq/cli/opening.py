@@ -4,22 +4,15 @@ from __future__ import annotations
 
 from argparse import Namespace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import ssvq
-from ssvq.cli.flags.common import (
-    SETTINGS,
-    gather,
-    given,
-)
+from ssvq.cli.flags.common import SETTINGS, gather, given
 from ssvq.cli.flags.reading import read_options
 from ssvq.cli.terminal import say
 
-if TYPE_CHECKING:
-    pass
-
 
 def create_project(args: Namespace, folder: Path, labels: Path | None) -> ssvq.Project:
+    """Create a project as the flags say, and print its receipt."""
     project = ssvq.Project.create(
         folder,
         args.files,
@@ -35,6 +28,7 @@ def create_project(args: Namespace, folder: Path, labels: Path | None) -> ssvq.P
 
 
 def open_project(args: Namespace) -> ssvq.Project:
+    """Open the project that the command names."""
     project = ssvq.Project.open(args.project, getattr(args, "curator", None))
     project.compute = gather(ssvq.Compute, args)
     return project

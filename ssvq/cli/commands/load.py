@@ -1,9 +1,8 @@
-"""Making a project and adding to it."""
+"""Making a project, and adding or removing records."""
 
 from __future__ import annotations
 
 from argparse import Namespace
-from typing import TYPE_CHECKING
 
 import ssvq
 from ssvq.cli.flags.common import (
@@ -20,9 +19,6 @@ from ssvq.cli.flags.scoring import add_scoring
 from ssvq.cli.opening import create_project, open_project
 from ssvq.cli.terminal import say
 from ssvq.core import InputError
-
-if TYPE_CHECKING:
-    pass
 
 
 def register(commands: Commands) -> None:
@@ -41,7 +37,15 @@ def register(commands: Commands) -> None:
     )
     add_files(add, count="*")
     add_table(add, "--labels", "labels; those that differ from a person's wait as conflicts")
+    add.add_argument(
+        "--replace", action="store_true", help="let a sequence replace the record with its ID"
+    )
     add_curator(add)
+
+    remove = add_command(commands, "remove", _remove, "take records out of a project", project=True)
+    remove.add_argument("ids", nargs="+", metavar="ID", help="an ID, or a unique alias")
+    remove.add_argument("--note", default="", metavar="TEXT", help="why, for the history")
+    add_curator(remove)
 
 
 def _new(args: Namespace) -> None:
@@ -57,9 +61,16 @@ def _new(args: Namespace) -> None:
 def _add(args: Namespace) -> None:
     project, table = open_project(args), gather(ssvq.TableOptions, args)
     if args.files:
-        receipt = project.add(args.files, args.labels, options=read_options(args), table=table)
+        receipt = project.add(
+            args.files, args.labels, options=read_options(args), table=table, replace=args.replace
+        )
     elif args.labels:
         receipt = project.import_labels(args.labels, table)
     else:
         raise InputError("Name the files to add, or a table of labels (--labels).")
     say(*receipt.lines())
+
+
+def _remove(args: Namespace) -> None:
+    step = open_project(args).remove(args.ids, note=args.note)
+    say(f"Removed the records in step {step}. `ssvq undo` brings them back.")

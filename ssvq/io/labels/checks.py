@@ -7,6 +7,7 @@ from dataclasses import replace
 from ssvq.core import GivenLabel, Record
 from ssvq.core.errors import Message
 from ssvq.core.labels import twin_conflicts
+from ssvq.core.levels import within
 from ssvq.io.ids import visible
 from ssvq.io.labels.placeholders import is_placeholder, placeholders_among
 from ssvq.io.labels.spellings import known_path, one_spelling, without_figures
@@ -76,7 +77,7 @@ def settle(
     labels, conflicts, notes, repeats = [], [], [], 0
     for (record_id, is_hint), rows in rivals.items():
         deepest = max(rows, key=lambda row: len(row.label))
-        if all(_agrees(row.label, deepest.label, options.levels) for row in rows):
+        if all(within(deepest.label, row.label, options.levels or "") for row in rows):
             labels.append(deepest)
             repeats += len(rows) - 1
         else:
@@ -105,11 +106,6 @@ def tally(labels: list[GivenLabel]) -> str:
     hints = sum(label.source == "hint" for label in labels)
     parts = [counted(len(labels) - hints, "label")] if hints < len(labels) or not hints else []
     return " and ".join([*parts, counted(hints, "unverified name")] if hints else parts)
-
-
-def _agrees(name: str, deepest: str, levels: str | None) -> bool:
-    """Tell whether a name is `deepest` or, in a hierarchy, one of its ancestors."""
-    return name == deepest or bool(levels and deepest.startswith(name + levels))
 
 
 def _placeholders(names: set[str]) -> set[str]:

@@ -5,8 +5,9 @@ from collections import Counter, defaultdict
 from collections.abc import Collection
 from statistics import median
 
-from ssvq.core import class_key, tidy
+from ssvq.core import class_key
 from ssvq.core.errors import Message
+from ssvq.core.levels import split
 from ssvq.io.labels.placeholders import is_unnamed_level
 from ssvq.io.receipt import Receipt, capped, choices, quoted
 
@@ -48,8 +49,7 @@ def without_figures(labels: Collection[str]) -> dict[str, str]:
 
 def known_path(label: str, separator: str, keep_placeholders: bool) -> str:
     """Return a path without spaces around its separators, and down to its last named level."""
-    levels = [tidy(level) for level in label.split(separator.strip() or separator)]
-    levels = [level for level in levels if level]
+    levels = split(label, separator)
     while len(levels) > 1 and not keep_placeholders and is_unnamed_level(levels[-1]):
         levels.pop()
     return separator.join(levels)
