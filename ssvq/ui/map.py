@@ -61,7 +61,7 @@ def select_on(view: Snapshot, shown: MapView, by: str) -> list[str]:
         "roles": _packed(shown.roles(), "u1"),
         "alone": _packed(shown.alone, "u1"),
         "entries": entries,
-        "scale": ends and {"ends": ends, "colours": list(colouring.colours.values())},
+        "scale": {"ends": ends, "colours": list(colouring.colours.values())} if ends else None,
         "setB": text.SET_B,
         "describe": endpoints.offer("map point", describe),
     }

@@ -105,11 +105,6 @@ class Evidence:
     between: Floats | None = field(default=None, repr=False, compare=False)
     """Dissimilarities among the record and its hits, where they are not to come from alignments."""
 
-    @property
-    def neighbours(self) -> list[Hit]:
-        """The nearest records, shown while there are no candidates."""
-        return [] if self.candidates else self.hits[:3]
-
     @cached_property
     def stack(self) -> Stack:
         """The record aligned above members of each candidate class."""
@@ -117,10 +112,15 @@ class Evidence:
 
     @cached_property
     def tree(self) -> tuple[Tree, list[Hit]]:
-        """A distance tree, and the hits in it. Leaf 0 is the record; chance hits are left out."""
+        """A distance tree, and the hits in it. Leaf 0 is the record.
+
+        Of aligned sequences, chance hits are left out, and each candidate's nearest member is in.
+        """
         if self.between is not None:
             return distance_tree(self.between), self.hits
-        real = [hit for hit in self.hits if hit.alignment and not hit.by_chance]
+        members = [hit for each in self.candidates for hit in each.members[:1]]
+        leaves = {hit.record.id: hit for hit in self.hits + members}.values()
+        real = [hit for hit in leaves if hit.alignment and not hit.by_chance]
         distances = implied_distances(self.record, real) if real else np.zeros((1, 1))
         return distance_tree(distances), real
 

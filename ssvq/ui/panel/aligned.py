@@ -22,7 +22,8 @@ TELLING = 30
 """The most columns that are picked out."""
 _KEY = (
     "A colour marks a letter that one class's members share and the other classes lack. "
-    "Positions are this record's. A dot is the same letter as its own; insertions are left out."
+    "Positions are this record's. A dot is the same letter as its own; insertions are left out. "
+    "? marks a member that no person labelled."
 )
 
 
@@ -40,7 +41,8 @@ def under_classes(view: Snapshot, found: Evidence) -> Html:
             note = "" if hit.confirmed else f" ({SOURCES[hit.source]})"
             dot = swatch(view, block.label, filled=hit.confirmed)
             words = f"{hit.record.id}, {block.label}{note}"
-            names.append(tag("div", dot, svg.cut(hit.record.id, 22), note, title=words))
+            name = svg.cut(hit.record.id, 22) + "?" * (not hit.confirmed)
+            names.append(tag("div", dot, name, title=words))
         if marked := np.count_nonzero(block.signature):
             score = f" {block.shared.sum()} of {marked}"
             tally.append(tag("span", class_name(view, block.label), score))

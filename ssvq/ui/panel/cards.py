@@ -112,7 +112,11 @@ def _grounds(view: Snapshot, found: Evidence) -> Html:
     pair, words = best.alignment, best.likeness
     if pair and best.partial and not best.by_chance:
         words += f", over {percent(pair.a_coverage)} of this and {percent(pair.b_coverage)} of that"
-    return tag("div", f"Nearest labelled: {best.record.id} (", tag("b", best.label), f"), {words}")
+    # Predictions agree with their neighbours' by design, so only labels among them are support.
+    untested = len(found.hits) > 1 and not any(hit.confirmed for hit in found.hits)
+    alone = f". None of its {len(found.hits)} nearest records is labelled." * untested
+    lead = f"Nearest labelled: {best.record.id} ("
+    return tag("div", lead, tag("b", best.label), f"), {words}", alone)
 
 
 def candidate_cards(view: Snapshot, found: Evidence, *, named: bool) -> Html:
@@ -140,9 +144,10 @@ def _candidate(view: Snapshot, found: Evidence, candidate: Candidate, named: boo
     if first is None or not first.confirmed:
         parts.append(tag("div.faint", "No person has given this name to any other record."))
     if first:
-        role = "Nearest labelled" if first.confirmed else "Same unverified name"
+        role = "Labelled" if first.dissimilarity is None else "Nearest labelled"
+        role = role if first.confirmed else "Same unverified name"
         if exemplar and exemplar.record.id == first.record.id:
-            role, exemplar = "Nearest labelled, and exemplar", None
+            role, exemplar = f"{role}, and exemplar", None
         parts.append(_match(view, first, tag("b", role), bars=True))
     if exemplar:
         note = Html()

@@ -31,7 +31,11 @@ def listing(view: Snapshot, hits: Sequence[Hit]) -> Html:
         return Html()
     real = [hit for hit in hits if hit.by_language_model or not hit.by_chance]
     counts = Counter(hit.label for hit in real if hit.label and hit.source != "hint")
-    tally = [f"{count} {label}" for label, count in counts.most_common(3)]
+    people = Counter(hit.label for hit in real if hit.confirmed)
+    tally = [
+        f"{count} {label} ({people[label] or 'none'} labelled)"
+        for label, count in counts.most_common(3)
+    ]
     tally += [f"{len(hits) - len(real)} no better than chance"] * (len(real) < len(hits))
     heading = tag("b", counted(len(hits), "nearest record"))
     rows = [
@@ -103,6 +107,10 @@ def _tree(view: Snapshot, found: Evidence) -> Html:
     unit = "dissimilarity" if found.between is not None else "substitutions per site"
     return tag(
         "div.tree",
-        tag("div.row", tag("b", "Distance tree"), tag("span.faint", "? no person gave the class")),
+        tag(
+            "div.row",
+            tag("b", "Distance tree"),
+            tag("span.faint", "? marks a class that no person gave"),
+        ),
         drawings.image(picture, f"A distance tree of the nearest records. The bar is in {unit}."),
     )
