@@ -1,10 +1,11 @@
 """The test that a prediction must pass to become a label."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 
-from ssvq.core import Kind, Neighbours, Progress, Proximity, Records, Scoring, no_progress
+from ssvq.core import Kind, Progress, Proximity, Records, Scoring, no_progress
 from ssvq.core.support import Homology, NoCall
 from ssvq.curation.homology import limits
 from ssvq.curation.homology.links import flaws
@@ -13,8 +14,8 @@ from ssvq.curation.homology.sequences import SequenceHomology
 from ssvq.learn.support import DistanceHomology
 from ssvq.proximity import Compute, resolve
 from ssvq.proximity.cache.files import scoring_key
+from ssvq.proximity.embed.space import language_space
 
-ALIGNED_KINDS = ("protein", "nucleotide")
 ALL_CORES = Compute()
 FORMAT = 1
 """Raise this when `match` would give another result for a pair."""
@@ -27,6 +28,7 @@ def homology_of(
     cache: Path | None = None,
     compute: Compute = ALL_CORES,
     progress: Progress = no_progress,
+    compared: Sequence[str] = (),
 ) -> Homology:
     """Make the homology test that suits the records. Keep it from one retrain to the next.
 
@@ -40,32 +42,30 @@ def homology_of(
         A folder in which to keep alignments.
     compute, progress
         The threads to align on, and whom to tell.
+    compared
+        All the sequences that were compared, if the records are only some of them.
     """
-    if records.kind not in ALIGNED_KINDS:
+    if records.kind not in limits.ALIGNED_KINDS:
         return DistanceHomology(proximity)
-    near = proximity.neighbours(limits.NEIGHBOURS)
-    return sequence_homology(records, scoring, near, cache, compute, progress)
-
-
-def sequence_homology(
-    records: Records,
-    scoring: Scoring,
-    neighbours: Neighbours,
-    cache: Path | None,
-    compute: Compute,
-    progress: Progress,
-) -> SequenceHomology:
-    """Make the test for proteins or nucleotides, whose nearest neighbours are known."""
-    scoring = resolve(records.kind, scoring)
-    file = cache and cache / f"matches-{FORMAT}-{scoring_key(records.kind, scoring)}.npz"
-    matcher = Matcher(records.kind, scoring, file, compute)
+    sequences = [record.sequence for record in records.items]
+    # The model's axes are those of every record compared, excluded ones too.
+    space = language_space(compared or sequences, scoring, cache, compute, progress)
+    near, vectors = proximity.neighbours(limits.NEIGHBOURS), space and space.of(sequences)
+    matcher = matcher_for(records.kind, scoring, cache, compute)
     matcher.progress = progress
-    return SequenceHomology([record.sequence for record in records.items], neighbours, matcher)
+    return SequenceHomology(sequences, near, matcher, vectors)
+
+
+def matcher_for(kind: Kind, scoring: Scoring, cache: Path | None, compute: Compute) -> Matcher:
+    """Open the matches that a cache folder holds for this scoring."""
+    scoring = resolve(kind, scoring)
+    file = cache and cache / f"matches-{FORMAT}-{scoring_key(kind, scoring)}.npz"
+    return Matcher(kind, scoring, file, compute)
 
 
 def flaw(a: str, b: str, kind: Kind, scoring: Scoring) -> NoCall:
     """Say why the alignment of two proteins or nucleotides shows no homology; else `NONE`."""
-    matcher = Matcher(kind, resolve(kind, scoring), None, Compute(1))
+    matcher = matcher_for(kind, scoring, None, Compute(1))
     pair = matcher.numbers([a, b])
     matches, lengths = matcher.between(pair[:1], pair[1:]), matcher.lengths[pair[np.newaxis]]
     return NoCall(flaws(matches, lengths, kind, limits.LEAST_EVIDENCE)[0])

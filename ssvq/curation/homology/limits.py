@@ -7,6 +7,8 @@ import math
 
 from ssvq.core import Kind
 
+ALIGNED_KINDS = ("protein", "nucleotide")
+
 NEIGHBOURS = 20
 """Links are looked for among this many of each record's nearest."""
 EVALUE = 0.01
@@ -58,6 +60,11 @@ STRONG_IDENTITY = 0.7
 """A match this close is not called weak for being with a fragment."""
 WEAK = 0.15
 """The least evidence of a link, as a share of what the class's members have with each other."""
+
+MODEL_SIMILARITY = 0.72
+"""The least similarity, by a language model, of a link that has no alignment."""
+MODEL_QUANTILE = 0.1
+"""It must also reach this quantile of the similarities between neighbours tied by alignment."""
 
 NEAR_IDENTITY, NEAR_COVER = 0.95, 0.9
 """What counts as a near-identical match over the full length."""

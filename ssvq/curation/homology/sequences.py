@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,15 +10,31 @@ from ssvq.core import Floats, Indices, Mask, Neighbours
 from ssvq.core.support import NoCall, Support
 from ssvq.curation.homology import limits
 from ssvq.curation.homology.fusions import second_classes
+from ssvq.curation.homology.likeness import Likeness
 from ssvq.curation.homology.links import Edges, Ties, flaws
 from ssvq.curation.homology.matcher import Matcher
 from ssvq.curation.homology.tracing import TRIES, Records, Tracing
 from ssvq.proximity.alignment.encoding import encode
 from ssvq.proximity.alignment.significance import karlin_altschul
+from ssvq.proximity.dissimilarity import MOST_MODEL_EVIDENCE, model_evidence, similarities
 
 SURELY_RELATED = 0.5
 """A pair with this share of its own evidence is related, with no need to look at the match."""
 RELATIVES_TRIED = 3
+
+
+class _Prospects(NamedTuple):
+    """What the dissimilarities alone say of each listed neighbour; all (m, k)."""
+
+    possible: Mask
+    """The alignment may be significant."""
+    sure: Mask
+    similarity: Floats
+    """The language model's, or -1."""
+
+    def crowded(self) -> Mask:
+        """Mark the records that may have more relatives than their list holds."""
+        return self.possible.sum(axis=1) >= limits.NEIGHBOURS // 2
 
 
 class SequenceHomology:
@@ -31,14 +48,23 @@ class SequenceHomology:
         Each row's nearest others, by the project's dissimilarities.
     matcher
         The source of alignments.
+    vectors
+        The language model's vector for each row, if the dissimilarities include its similarity.
     """
 
-    def __init__(self, sequences: Sequence[str], neighbours: Neighbours, matcher: Matcher) -> None:
-        self.matcher, self._neighbours = matcher, neighbours
+    def __init__(
+        self,
+        sequences: Sequence[str],
+        neighbours: Neighbours,
+        matcher: Matcher,
+        vectors: Floats | None = None,
+    ) -> None:
+        self.matcher, self._neighbours, self._vectors = matcher, neighbours, vectors
         self._numbers = matcher.numbers(sequences)
         distinct = max(len(matcher.texts), 1)
         self._least = max(float(np.log(distinct / limits.EVALUE)), limits.LEAST_EVIDENCE)
         self._own = self._own_evidence(sequences)
+        self._prospects = self._foresee(neighbours, self._own, vectors)
 
     def related(self) -> Mask:
         """Mark the records that have a real relative, labelled or not."""
@@ -46,7 +72,8 @@ class SequenceHomology:
 
     def links(self, neighbours: Neighbours) -> Mask:
         """Mark which of each record's neighbours are real relatives of it."""
-        real = self._real(neighbours, np.ones(neighbours.indices.shape, bool))
+        prospects = self._foresee(neighbours, self._own, self._vectors)
+        real = self._real(neighbours, prospects, prospects.possible)
         self.matcher.save()
         return real
 
@@ -57,7 +84,10 @@ class SequenceHomology:
             return Support(np.full(len(y), NoCall.NO_LABELS), np.full(len(y), -1), labelled)
         try:
             tracing = self.trace(y, predicted)
-            held_out = Records(self._numbers, tracing.held_out(predicted, self._crowded))
+            held_out = Records(
+                self._numbers, tracing.held_out(predicted, self._prospects.crowded())
+            )
+            self._ask_model(tracing, held_out, self._likeness, held_out=True)
             twins = [tracing.twins(records, self._edges) for records in (held_out, tracing.own)]
             seconds = second_classes(tracing, tracing.own, np.flatnonzero(~labelled), self._edges)
         finally:
@@ -68,76 +98,100 @@ class SequenceHomology:
     def trace(self, y: Indices, predicted: Indices) -> Tracing:
         """Tie the project's records to the labelled ones."""
         tracing = Tracing(self.matcher, self._numbers, self._edges, y, predicted, self._least)
-        tracing.reach_crowds(self._crowded)
+        tracing.reach_crowds(self._prospects.crowded())
+        if self._vectors is not None:
+            tracing.least_similarity = self._likeness.least(tracing.ties)
+            while self._ask_model(tracing, tracing.own, self._likeness):
+                pass
         return tracing
 
     def support_new(
-        self, tracing: Tracing, sequences: Sequence[str], near: Neighbours, predicted: Indices
+        self,
+        tracing: Tracing,
+        sequences: Sequence[str],
+        vectors: Floats | None,
+        near: Neighbours,
+        predicted: Indices,
     ) -> tuple[Support, Indices]:
         """Judge sequences from outside the project, each by itself. Nothing is kept.
 
         Also returns (m, 2, 2): the stretches that match the class and the second class, which
         are empty where there is no match.
         """
-        tracing = tracing.forked()
+        tracing, ties = tracing.forked(), tracing.ties
         records = Records(tracing.matcher.numbers(sequences), Ties.untied(predicted))
-        possible = self._possible(near, self._own_evidence(sequences))
-        edges = Edges(np.nonzero(possible)[0], near.indices[possible])
-        ties = tracing.ties
+        prospects = self._foresee(near, self._own_evidence(sequences), vectors)
+        edges = Edges(np.nonzero(prospects.possible)[0], near.indices[prospects.possible])
         usable = ties.firm[edges.parent] & (ties.classes[edges.parent] == predicted[edges.child])
-        tracing.try_in_turn(records, edges.where(usable), TRIES)
-        crowded = possible.sum(axis=1) >= limits.NEIGHBOURS
-        tracing.try_labelled(records, np.flatnonzero(crowded & (records.ties.root < 0)))
+        tracing.try_in_turn(records, edges.where(usable), 2 * TRIES)
+        tracing.try_labelled(records, np.flatnonzero(prospects.crowded() & (records.ties.root < 0)))
+        self._ask_model(tracing, records, Likeness(near, prospects.similarity))
         seconds = second_classes(tracing, records, np.arange(len(predicted)), edges)
         support = Support(records.ties.no_call, seconds.classes, tracing.twins(records, edges))
         first = records.ties.matched.clip(records.ties.region[:, :1], records.ties.region[:, 1:])
         return support, np.stack([first, seconds.regions], axis=1)
+
+    def _ask_model(
+        self, tracing: Tracing, records: Records, likeness: Likeness, *, held_out: bool = False
+    ) -> bool:
+        lengths, least = tracing.matcher.lengths[records.numbers], tracing.least_similarity
+        return self._vectors is not None and likeness.attach(
+            records.ties, lengths, tracing.ties, least, held_out=held_out
+        )
 
     def _own_evidence(self, sequences: Sequence[str]) -> Floats:
         """Estimate each sequence's evidence against itself, from the main diagonal."""
         encoded = encode(sequences, self.matcher.kind, self.matcher.scoring)
         own = encoded.matrix.scores.diagonal().clip(0).astype(np.int8)[encoded.codes]
         scores = np.add.reduceat(own, encoded.offsets[:-1], dtype=np.int32)
-        return karlin_altschul(encoded.kind, encoded.scoring)[0] * scores
+        return (karlin_altschul(encoded.kind, encoded.scoring)[0] * scores).astype(np.float32)
 
-    def _possible(self, near: Neighbours, own: Floats) -> Mask:
-        """Mark the neighbours that are near enough for their match to be significant.
+    def _foresee(self, near: Neighbours, own: Floats, vectors: Floats | None) -> _Prospects:
+        """Read the alignments' evidence back from the dissimilarities, with no aligning.
 
-        A dissimilarity is -ln(evidence / own evidence), so this needs no alignment.
+        A dissimilarity is -ln(evidence / own evidence), where both may include the model's.
         """
-        shares, least = np.exp(-near.distances), limits.last_link(self._least)
-        evidence = shares * np.sqrt(own[:, None] * self._own[near.indices])
-        return (near.indices >= 0) & ((evidence >= least) | (shares >= SURELY_RELATED))
+        listed, sides = near.indices >= 0, (own[:, None], self._own[near.indices])
+        most, similarity = np.sqrt(sides[0] * sides[1]), np.full(listed.shape, -1, np.float32)
+        evidence = np.exp(-near.distances) * most
+        if vectors is not None and self._vectors is not None:
+            rows = len(self._vectors) + np.nonzero(listed)[0]
+            both = np.vstack([self._vectors, vectors])
+            similarity[listed] = similarities(both, rows, near.indices[listed])
+            fused = np.sqrt((sides[0] + MOST_MODEL_EVIDENCE) * (sides[1] + MOST_MODEL_EVIDENCE))
+            evidence = np.exp(-near.distances) * fused - model_evidence(similarity)
+        sure = listed & (evidence > SURELY_RELATED * most)
+        possible = sure | (listed & (evidence >= limits.last_link(self._least)))
+        return _Prospects(possible, sure, similarity)
 
     @cached_property
     def _edges(self) -> Edges:
-        near, size = self._neighbours, len(self._own)
-        possible = self._possible(near, self._own)
-        first, second = np.nonzero(possible)[0], near.indices[possible]
+        near, possible, size = self._neighbours, self._prospects.possible, len(self._own)
+        first, second = np.nonzero(possible)[0], near.indices[possible].astype(np.int64)
         pairs = np.append(first * size + second, second * size + first)
         pairs, at = np.unique(pairs, return_index=True)
-        child, parent = np.divmod(pairs, size)
-        return Edges(child, parent).where(
-            np.lexsort((np.tile(near.distances[possible], 2)[at], child))
-        )
+        edges = Edges(*np.divmod(pairs, size))
+        return edges.where(np.lexsort((np.tile(near.distances[possible], 2)[at], edges.child)))
 
     @cached_property
-    def _crowded(self) -> Mask:
-        """Mark the records that may have more relatives than their list holds."""
-        return self._possible(self._neighbours, self._own).sum(axis=1) >= limits.NEIGHBOURS // 2
+    def _likeness(self) -> Likeness:
+        return Likeness(self._neighbours, self._prospects.similarity)
 
     @cached_property
     def _related(self) -> Mask:
-        related = np.zeros(len(self._own), bool)
-        for rank in range(min(RELATIVES_TRIED, self._neighbours.indices.shape[1])):
-            column = Neighbours(*(part[:, rank, None] for part in self._neighbours))
-            related |= self._real(column, ~related[:, None])[:, 0]
+        prospects = self._prospects
+        related = (prospects.sure | (prospects.similarity >= limits.MODEL_SIMILARITY)).any(axis=1)
+        turn = prospects.possible.cumsum(axis=1) * prospects.possible
+        for number in range(1, RELATIVES_TRIED + 1):
+            asked = (turn == number) & ~related[:, None]
+            related |= self._real(self._neighbours, prospects, asked).any(axis=1)
         self.matcher.save()
         return related
 
-    def _real(self, near: Neighbours, asked: Mask) -> Mask:
-        real = asked & self._possible(near, self._own) & (self._own[:, None] > 0)
-        doubtful = real & (np.exp(-near.distances) < SURELY_RELATED)
+    def _real(self, near: Neighbours, prospects: _Prospects, asked: Mask) -> Mask:
+        """Mark the real links, of those that are `asked` about or need no alignment."""
+        real = prospects.sure | (prospects.similarity >= limits.MODEL_SIMILARITY)
+        doubtful = asked & ~real
         pairs = self._numbers[np.column_stack([np.nonzero(doubtful)[0], near.indices[doubtful]])]
         matches, lengths = self.matcher.between(*pairs.T), self.matcher.lengths[pairs]
         real[doubtful] = flaws(matches, lengths, self.matcher.kind, self._least) == NoCall.NONE

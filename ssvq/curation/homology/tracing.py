@@ -67,7 +67,7 @@ class Tracing:
         self.members = Members(y, predicted, self._fragments)
         self.ties = ties = Ties.untied(np.where(y >= 0, y, predicted))
         self.own = Records(numbers, ties)
-        self.edges = edges
+        self.edges, self.least_similarity = edges, limits.MODEL_SIMILARITY
         classes = ties.classes[edges.child]
         self.within = edges.where((classes == ties.classes[edges.parent]) & (classes >= 0))
         self._learn_classes()
