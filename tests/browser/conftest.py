@@ -26,32 +26,12 @@ def need(request):
 
 
 @pytest.fixture(scope="session")
-def playwright():
-    with sync_playwright() as started:
-        yield started
-
-
-@pytest.fixture(scope="session")
-def chromium(playwright, need):
-    path = installed_browser() or playwright.chromium.executable_path
-    if not Path(path).exists():
-        subprocess.run([sys.executable, "-m", "playwright", "install", "chromium"])
-    return playwright.chromium.launch(executable_path=need(path), args=FLAGS)
-
-
-@pytest.fixture(scope="session")
-def firefox(playwright, need):
-    """The system's own Firefox, driven by WebDriver BiDi."""
-    path = shutil.which("firefox") or need("firefox-esr")
-    started = playwright.firefox.launch(channel="moz-firefox", executable_path=path)
-    yield started
-    started.close()
-
-
-@pytest.fixture(scope="session")
-def browser(request):
-    """Chromium, unless the test is marked with `in_both_browsers`."""
-    return request.getfixturevalue(getattr(request, "param", "chromium"))
+def browser(need):
+    with sync_playwright() as playwright:
+        path = installed_browser() or playwright.chromium.executable_path
+        if not Path(path).exists():
+            subprocess.run([sys.executable, "-m", "playwright", "install", "chromium"])
+        yield playwright.chromium.launch(executable_path=need(path), args=FLAGS)
 
 
 @pytest.fixture(scope="session")

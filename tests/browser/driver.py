@@ -8,8 +8,11 @@ import socket
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from functools import cache
+from threading import Event, Thread
+from urllib.parse import urlsplit
 from urllib.request import ProxyHandler, build_opener
 
 from playwright.sync_api import expect
@@ -28,6 +31,7 @@ CARD = "[data-ssvq-showing]"
 READING_MS = 380
 """A little longer than the app wants a record to have been on screen."""
 TWO_FRAMES = "new Promise(go => requestAnimationFrame(() => requestAnimationFrame(go)))"
+DELAY_SECONDS = 0.25
 SSVQ_APP = [sys.executable, "-m", "ssvq", "app"]
 
 PATIENCE_MS = 1000 * int(os.environ.get("SSVQ_TEST_PATIENCE", 120))
@@ -73,6 +77,33 @@ def serving(home, command=SSVQ_APP, **variables):
     finally:
         process.kill()
         process.wait()
+
+
+@contextmanager
+def slow_line(address):
+    """Yields another address for the server, and a switch that delays all traffic each way."""
+    slow = Event()
+
+    def carry(source, target):
+        def deliver(due, data):
+            time.sleep(max(0, due - time.monotonic()))
+            target.sendall(data)
+
+        with suppress(OSError), target, ThreadPoolExecutor(1) as line:
+            while data := source.recv(1 << 16):
+                line.submit(deliver, time.monotonic() + DELAY_SECONDS * slow.is_set(), data)
+            line.submit(target.shutdown, socket.SHUT_RDWR)
+
+    def connect():
+        with suppress(OSError):
+            while near := listener.accept()[0]:
+                far = socket.create_connection(("127.0.0.1", urlsplit(address).port))
+                for ends in (near, far), (far, near):
+                    Thread(target=carry, args=ends, daemon=True).start()
+
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        Thread(target=connect, daemon=True).start()
+        yield f"http://127.0.0.1:{listener.getsockname()[1]}", slow
 
 
 class Tab:

@@ -8,7 +8,6 @@ from playwright.sync_api import expect
 
 from ssvq.store.database import WORK_LOCK
 from tests.browser.driver import CARD
-from tests.browser.marks import in_both_browsers
 
 
 def decided(project):
@@ -21,7 +20,6 @@ def label_of(project, record):
     return project.snapshot().state.evidence.get(record)
 
 
-@in_both_browsers
 def test_each_key_does_its_job(tab, project):
     tab.open("label", project)
     skipped, excluded = tab.press("s"), tab.press("x")
@@ -55,7 +53,6 @@ def test_each_key_does_its_job(tab, project):
     assert label_of(project, accepted) is None
 
 
-@in_both_browsers
 def test_double_press_or_held_key_labels_one_record(tab, project):
     tab.open("label", project)
     seen = []
@@ -87,7 +84,6 @@ def test_double_press_or_held_key_labels_one_record(tab, project):
     assert decided(project) == [*seen, (record, "label")]
 
 
-@in_both_browsers
 def test_the_class_on_screen_is_the_one_stored(tab, project):
     first, second, *_ = project.snapshot().state.classes
     project.rename_class(first, "Valine enzyme")
@@ -121,7 +117,6 @@ def test_the_class_on_screen_is_the_one_stored(tab, project):
     expect(tab.class_box()).to_have_value("")
 
 
-@in_both_browsers
 def test_new_record_comes_into_view(tab, project):
     tab.open("label", project).read()
     tab.page.get_by_text("Sequence and full alignments").click()

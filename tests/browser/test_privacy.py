@@ -61,8 +61,8 @@ def test_markdown_and_html_show_literally(tab, home):
     assert tab.page.locator(".ssvq-title").text_content() == label
     assert label in tab.candidates()
     for page, sign in [
-        ("Exemplars", ".ssvq-hit"),
-        ("Map", ".legendtext"),
+        ("Exemplars", ".ssvq-exemplar"),
+        ("Map", ".ssvq-map canvas"),
         ("Quality", ".ytick"),
         ("History", ".ssvq-rows"),
         ("Load", ".ssvq-receipt"),

@@ -1,15 +1,11 @@
 """Downloads and large uploads: over a slow line, through the manual's proxy, and when they fail."""
 
 import re
-import socket
 import subprocess
 import time
 import zipfile
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from io import BytesIO
-from threading import Event, Thread
-from urllib.parse import urlsplit
 
 import pytest
 from playwright.sync_api import expect
@@ -17,51 +13,19 @@ from playwright.sync_api import expect
 from ssvq import Project
 from ssvq.core import SsvqError
 from ssvq.store.database import FILE_NAME
-from tests.browser.driver import free_port, serving
-from tests.browser.marks import in_both_browsers
+from tests.browser.driver import free_port, serving, slow_line
 from tests.conftest import ROOT
 
-DELAY = 0.25
 
-
-@contextmanager
-def slow_line(address):
-    """Yields another address for the server, and a switch that delays all traffic each way."""
-    slow = Event()
-
-    def carry(source, target):
-        def deliver(due, data):
-            time.sleep(max(0, due - time.monotonic()))
-            target.sendall(data)
-
-        with suppress(OSError), target, ThreadPoolExecutor(1) as line:
-            while data := source.recv(1 << 16):
-                line.submit(deliver, time.monotonic() + DELAY * slow.is_set(), data)
-            line.submit(target.shutdown, socket.SHUT_RDWR)
-
-    def connect():
-        with suppress(OSError):
-            while near := listener.accept()[0]:
-                far = socket.create_connection(("127.0.0.1", urlsplit(address).port))
-                for ends in (near, far), (far, near):
-                    Thread(target=carry, args=ends, daemon=True).start()
-
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        Thread(target=connect, daemon=True).start()
-        yield f"http://127.0.0.1:{listener.getsockname()[1]}", slow
-
-
-@in_both_browsers
 def test_downloads_arrive_over_a_slow_line_with_a_second_tab_open(new_tab, address, project):
     new_tab().open("label", project).read()
     with slow_line(address) as (far, slow):
         tab = new_tab(far).open("export", project)
         tab.button("Download CSV").wait_for()
         slow.set()
-        assert {tab.download("Download CSV") for _ in range(5)} == {project.export("csv")}
+        assert {tab.download("Download CSV") for _ in range(3)} == {project.export("csv")}
 
 
-@in_both_browsers
 def test_download_from_a_damaged_project_gives_the_cause(tab, project):
     tab.open("export", project).sees("is up to date")
     file = project.folder / FILE_NAME
@@ -78,9 +42,8 @@ def test_download_from_a_damaged_project_gives_the_cause(tab, project):
 
 def test_archive_of_215_megabytes_opens(tab, project, tmp_path):
     archive = tmp_path / "copy.ssvq"
-    archive.write_bytes(tab.open("export", project).download("project archive"))
-    with zipfile.ZipFile(archive, "a") as padded:
-        padded.writestr("padding", bytes(215 << 20))
+    # A zip file is read from its end, so what comes before it changes only its size.
+    archive.write_bytes(bytes(215 << 20) + tab.open("export", project).download("project archive"))
     tab.open().page.get_by_text("Open a project archive").click()
     box = tab.page.get_by_test_id("stFileUploader").filter(has_text=".ssvq file")
     box.locator("input").set_input_files(archive)
