@@ -12,10 +12,11 @@ from ssvq.ui.download import download_button, slow_download_button
 DOWNLOADS: dict[Format, tuple[str, str, str]] = {
     "csv": ("CSV", ".csv", "One row for every record, in input order."),
     "xlsx": ("Excel", ".xlsx", "The same table, safe from Excel's guessing of dates."),
-    "handover": ("hand-over", ".zip", "FASTA by class, iTOL, Cytoscape, history and methods."),
+    "handover": ("hand-over", ".zip", "Alignments, profile HMMs, a tree, FASTA files and methods."),
+    "report": ("report", ".html", "One page for a group leader: classes, map, tree and audit."),
     "archive": ("project archive", ".ssvq", "The whole project, to open on another machine."),
 }
-SLOW = ()
+SLOW = ("handover", "report")
 """These build a profile for each class, so they are made in the background."""
 
 project, view = frame.begin("Here you download the labels.")

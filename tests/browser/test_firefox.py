@@ -35,6 +35,7 @@ def test_keys_and_downloads(firefox, address, project):
 
     firefox.click("Sequence and full alignments")
     until(lambda: firefox.text(".ssvq-sequence"))
+    firefox.value("document.querySelector('.st-key-order').scrollIntoView()")
     top = f"document.querySelector('{CARD}').getBoundingClientRect().top"
     assert firefox.value(top) < 0
     first = firefox.text(".ssvq-wide-buttons span")
