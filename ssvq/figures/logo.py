@@ -108,6 +108,8 @@ def _glyph(letter: str, kind: Kind) -> str:
     palette = _CHEMISTRY if kind == "protein" else _BASES
     colour = next((colour for group, colour in palette.items() if letter in group), "#606670")
     stretch = "" if letter == "I" else ' textLength="100" lengthAdjust="spacingAndGlyphs"'
+    if letter == "Q":  # Its tail hangs below the line.
+        stretch += ' transform="matrix(1 0 0 .8 0 -20)"'
     return (
         f'<text id="{kind[0]}{letter}" x="50" text-anchor="middle" font-size="137" '
         f'font-weight="bold" fill="{colour}"{stretch}>{letter}</text>'

@@ -137,12 +137,7 @@ class ExportingMethods(ProjectBase):
             release.left_out.append("There is no map. Draw it first, and then export again.")
         else:
             try:
-                from ssvq.figures.map import map_svg
-
-                project.draw_map(release.progress)
-                if layout := project.layout():
-                    labels = release.membership.labels[layout.positions].tolist()
-                    release.map_svg = map_svg(layout.points, labels, release.colours)
+                release.map_svg = project.map_svg(progress=release.progress)
             except ProjectError:
                 release.left_out.append("There is no map, as the project cannot be written to.")
 

@@ -73,14 +73,14 @@ class Families:
         scores, domains = cached.scores(self.texts(members)).T
         outside, rivals = membership.outside(name), membership.labels != ""
         near = self._near(members, outside)
-        facts = (members, near, np.packbits([outside, rivals]))
+        threshold = view.state.thresholds.get(name)
+        facts = (str(threshold), members, near, np.packbits([outside, rivals]))
         found = cached.remembered(
             digest(view.settings.records_stamp, *facts),
-            lambda: self._outsiders(cached.profile, seed, scores, near, outside),
+            lambda: self._outsiders(cached.profile, seed, scores, near, outside, threshold),
         )
         cached.save()
         outsiders = found[0].astype(int)
-        threshold = view.state.thresholds.get(name)
         if threshold is None:
             threshold = propose_threshold(scores, found[1], rivals[outsiders])
         # A member that matches in pieces must still have a domain to report.
@@ -126,7 +126,13 @@ class Families:
         return np.array([*dict.fromkeys(positions[outside[positions]].tolist())][:CANDIDATES], int)
 
     def _outsiders(
-        self, profile: Profile, seed: Indices, members: Floats, near: Indices, outside: Mask
+        self,
+        profile: Profile,
+        seed: Indices,
+        members: Floats,
+        near: Indices,
+        outside: Mask,
+        threshold: float | None,
     ) -> Floats:
         """Return (2, m): the positions and scores of the outsiders that matter, best first."""
         alike = self._words.most_alike(self.texts(seed[:20]), outside, CANDIDATES)
@@ -134,9 +140,10 @@ class Families:
         scores = np.full(len(outside), np.nan)
         scores[likely] = profile.scores(self.texts(likely))
         if self.searches_all:
-            # More outsiders can only raise the threshold, so those under this bound do not matter.
-            first = propose_threshold(members, scores, self.membership.labels != "")
-            bound = scores[scores < first].max(initial=0)
+            # More outsiders can only raise a proposal, so those under this bound do not matter.
+            if threshold is None:
+                threshold = propose_threshold(members, scores, self.membership.labels != "")
+            bound = scores[scores < threshold].max(initial=0)
             if self._targets is None:
                 self._targets = profile.targets(self._sequences)
             whole = profile.search(self._targets, len(outside), bound if bound > LOWEST else None)

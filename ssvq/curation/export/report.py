@@ -52,6 +52,7 @@ def report(release: Release) -> str:
         map=release.map_svg,
         tree=tree and {"svg": release.draw(tree), "leaves": tree.leaves, "method": tree.method},
         eligible=leaves.eligible if leaves else 0,
+        all_searched=release.families.searches_all,
         logos=len(profiles),
         profiled=len(release.profiled),
         audit=audit_sentences(view),
