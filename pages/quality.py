@@ -2,15 +2,14 @@
 
 import streamlit as st
 
-from ssvq.curation.quality.audit import advice
-from ssvq.ui import frame, quality
+from ssvq.ui import audits, frame, quality
 from ssvq.ui.doubts import doubts as show_doubts
 
 PURPOSE = "Here you see how good the predictions are, and when to stop."
 
 project, view = frame.begin(PURPOSE)
 frame.need_classes(view, PURPOSE)
-st.info(advice(view, project.rounds()), icon=":material/flag:")
+quality.advice(project, view)
 progress, error_rate, doubts, accept = st.tabs(
     ["Progress", "Error rate", "Doubts", "Accept in bulk"], key="part", bind="query-params"
 )
@@ -19,10 +18,10 @@ if progress.open:
         quality.progress(project, view)
 elif error_rate.open:
     with error_rate:
-        quality.error_rate(view)
+        audits.error_rate(project, view)
 elif doubts.open:
     with doubts:
         show_doubts(view)
 else:
     with accept:
-        quality.accept(view)
+        quality.accept(project, view)

@@ -40,3 +40,8 @@ def at_depth(name: str, depth: int, separator: str) -> str:
 def within(name: str, other: str, separator: str) -> bool:
     """Tell whether `name` is the class `other`, or lies below it."""
     return name == other or bool(separator and other and name.startswith(other + separator))
+
+
+def related(name: str, other: str, separator: str) -> bool:
+    """Tell whether two classes are the same, or one lies below the other: they are no rivals."""
+    return within(name, other, separator) or within(other, name, separator)

@@ -47,7 +47,7 @@ class Catalogue:
 
     @cached_property
     def _match(self) -> Callable[[str], str | None]:
-        return id_matcher(list(self.position))
+        return id_matcher(self.items)
 
     def _own_id(self, name: str) -> str | None:
         return name if name in self.position else self._match(name)

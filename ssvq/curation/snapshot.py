@@ -1,10 +1,10 @@
 """A project at one moment: its records, its labels and the newest model."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
-from typing import Literal
+from typing import Any, Literal, TypeVar
 
 import numpy as np
 
@@ -17,6 +17,7 @@ from ssvq.store.content import Settings
 from ssvq.store.results import Result
 from ssvq.store.state import LabelState
 
+T = TypeVar("T")
 Order = Literal["gain", "credibility"]
 
 
@@ -33,6 +34,18 @@ class Snapshot:
     audits: list[AuditSample]
     """Every audit, oldest first."""
     load_result: Callable[[], Result | None]
+    load_population: Callable[[int], dict[str, str]]
+    """Gives the predictions that the audit of this number was drawn from."""
+
+    def keep(self, key: Hashable, make: Callable[[], T]) -> T:
+        """Return what is derived from this snapshot under `key`, making it on first use."""
+        if key not in self._kept:
+            self._kept[key] = make()
+        return self._kept[key]
+
+    @cached_property
+    def _kept(self) -> dict[Hashable, Any]:
+        return {}
 
     @cached_property
     def result(self) -> Result | None:
@@ -95,6 +108,25 @@ class Snapshot:
         """Return the record of a row."""
         return self.records.items[self.model.positions[row]]
 
+    @cached_property
+    def waiting(self) -> Mask:
+        """By position: the records that have no label, and are not excluded."""
+        waiting, position = np.ones(len(self.records.items), bool), self.records.position
+        waiting[[position[record] for record in chain(self.state.labels, self.state.excluded)]] = (
+            False
+        )
+        return waiting
+
+    @cached_property
+    def calls(self) -> np.ndarray:
+        """By position: the label that the model gives a waiting record; else empty."""
+        calls = np.full(len(self.records.items), "", object)
+        if self.result:
+            fit, at = self.result.fit, self.result.positions
+            calls[at] = self.names[np.where(fit.called & self.waiting[at], fit.predicted, -1)]
+            calls[at[self.withdrawn]] = ""
+        return calls
+
     def find(self, query: str) -> list[str]:
         """Return the records that match a query by ID or text, then those that do by class.
 
@@ -107,10 +139,8 @@ class Snapshot:
         members = [record for record, event in state.labels.items() if event.label in matching]
         members.sort(key=lambda record: state.labels[record].label != exact)
         guessed = [record for record, name in state.hints.items() if name in matching]
-        if self.result and matching:
-            fit, wanted = self.result.fit, np.array([name in matching for name in self.names])
-            called = self.result.positions[fit.called & wanted[fit.predicted]]
-            guessed[:0] = self.records.ids[np.sort(called)]
+        if matching:
+            guessed[:0] = self.records.ids[[name in matching for name in self.calls]]
         members += (r for r in guessed if r not in state.labels and r not in state.excluded)
         by_class = (record for record in members if record not in self.blind)
         return list(dict.fromkeys(chain(self.records.find(query), by_class)))

@@ -10,7 +10,8 @@ from typing import Generic, TypeVar
 
 from ssvq.curation.snapshot import Catalogue, Snapshot
 from ssvq.store import content, log
-from ssvq.store.audits import audits
+from ssvq.store.audits import AuditSample, audits, population
+from ssvq.store.database import Database
 from ssvq.store.replay import records_stamp
 from ssvq.store.results import RESULT_FILE, Result, load_result
 from ssvq.store.state import LabelState
@@ -45,7 +46,9 @@ class WatchedFile(Generic[T]):
 class Watcher:
     """Makes the snapshots of one project."""
 
-    def __init__(self, cache: Path) -> None:
+    def __init__(self, database: Database, cache: Path) -> None:
+        self._database = database
+        self._population: tuple[object, dict[str, str]] = None, {}
         self._result = WatchedFile(cache / RESULT_FILE, load_result)
         self._last: tuple[Snapshot, object] | None = None
         """With the version of the result's file at the time."""
@@ -75,8 +78,20 @@ class Watcher:
             else:
                 records = Catalogue(content.records(db, state.record_steps))
             result = partial(self._fitting_result, state, stamp)
-            self._last = Snapshot(settings, records, state, every_audit, result), version
+            drawn_from = partial(self._audit_population, every_audit)
+            self._last = (
+                Snapshot(settings, records, state, every_audit, result, drawn_from),
+                version,
+            )
             return self._last[0]
+
+    def _audit_population(self, every_audit: list[AuditSample], number: int) -> dict[str, str]:
+        """Read the predictions that an audit was drawn from. The last ones read are kept."""
+        held = self._population
+        if held[0] != every_audit[number - 1]:
+            with self._database.read() as db:
+                held = self._population = every_audit[number - 1], population(db, number)
+        return held[1]
 
     def _fitting_result(self, state: LabelState, stamp: str) -> Result | None:
         """Return the saved result if it was learnt from this log and these records."""

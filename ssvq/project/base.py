@@ -11,6 +11,7 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
+from ssvq.core import no_progress
 from ssvq.core.arguments import require_type
 from ssvq.curation.snapshot import Snapshot
 from ssvq.curation.watcher import Watcher
@@ -42,7 +43,7 @@ class ProjectBase:
         self.compute = Compute()
         self._database, self._cache = Database(self.folder / FILE_NAME), self.folder / "cache"
         self._database.open()
-        self._watcher = Watcher(self._cache)
+        self._watcher = Watcher(self._database, self._cache)
         self._kept: dict[object, Any] = {}
 
     @property
@@ -141,6 +142,13 @@ class ProjectBase:
         from ssvq.curation.training.runner import Trainer
 
         return Trainer(self._database, self._cache, self.snapshot)
+
+    def _view_or_trained(self, view: Snapshot | None) -> Snapshot:
+        """Return `view`, or else a snapshot taken after training, if that is due."""
+        require_type("view", view, Snapshot, "a snapshot", optional=True)
+        if view is None and self.snapshot().stale:
+            self._trainer.train(self.compute, no_progress)
+        return view or self.snapshot()
 
     def _keep(self, key: object, make: Callable[[], T]) -> T:
         """Return the value held in memory under `key`, making it on first use."""

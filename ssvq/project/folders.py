@@ -13,7 +13,7 @@ from platformdirs import user_data_path
 from ssvq.core import ProjectError
 from ssvq.core.files import move
 from ssvq.core.places import HOME_VARIABLE
-from ssvq.curation.decisions.wording import counted
+from ssvq.core.wording import counted
 from ssvq.project import Project
 from ssvq.store import content, log
 from ssvq.store.creating import remove_abandoned

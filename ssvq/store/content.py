@@ -198,9 +198,6 @@ def receipts(db: Connection) -> list[Loading]:
     ]
 
 
-def add_receipt(
-    db: Connection, inputs: list[tuple[str, str]], receipt: Receipt | list[str]
-) -> None:
+def add_receipt(db: Connection, inputs: list[tuple[str, str]], receipt: Receipt) -> None:
     """Store the receipt of an import."""
-    saved = receipt.to_json() if isinstance(receipt, Receipt) else receipt
-    rows.add(db, "receipts", now(), json.dumps(inputs), json.dumps(saved))
+    rows.add(db, "receipts", now(), json.dumps(inputs), json.dumps(receipt.to_json()))

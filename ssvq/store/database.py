@@ -86,8 +86,6 @@ class Database:
             check_contents(db)
             db.execute("COMMIT")
 
-    check_foreign = adopt
-
     def copy_to(self, path: Path) -> None:
         """Write a copy and check it, so that a damaged project never passes for a backup."""
         with self._connect() as db, closing(sqlite3.connect(path)) as copy:
@@ -202,10 +200,3 @@ def _check_tables(db: sqlite3.Connection) -> None:
         schema.create(ours, _known_format(db))
         require(db.execute(listing).fetchall() == ours.execute(listing).fetchall())
     require(db.execute("PRAGMA integrity_check").fetchone() == ("ok",))
-
-
-def arriving(folder: Path):  # type: ignore[no-untyped-def]
-    """Call `creating.new_database`."""
-    from ssvq.store.creating import new_database
-
-    return new_database(folder)

@@ -1,112 +1,132 @@
-"""The parts of the Quality page."""
+"""The Quality page's advice, progress and bulk acceptance."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
 
 import streamlit as st
 
-from ssvq.core import PEOPLE
-from ssvq.curation.quality import audit, checks
-from ssvq.curation.snapshot import Snapshot
+from ssvq.core import levels
 from ssvq.project import Project
-from ssvq.ui import charts, records, session, text
-from ssvq.ui.text import counted
+from ssvq.project.auditing import USUAL_PROBABILITY, Tally, coverage, result_words, tally
+from ssvq.ui import charts, feedback, records, text
+from ssvq.ui.text import counted, tag
+
+if TYPE_CHECKING:
+    from ssvq.curation.snapshot import Snapshot
+
+
+def advice(project: Project, view: Snapshot) -> None:
+    """Show what to do next, and why."""
+    given = project.advice(view)
+    reasons = tag("div", " ".join(given.reasons)) if given.reasons else ""
+    kind = "div.advice.may-stop" if given.may_stop else "div.advice"
+    st.html(tag(kind, tag("b", given.headline), reasons, role="status"))
 
 
 def progress(project: Project, view: Snapshot) -> None:
-    table = records.blind_overview(view)
-    sources = table["source"].value_counts()
+    """Show where the records stand, and how that has changed."""
+    counts = tally(view)
     figures = {
-        "Labelled by people": table["source"].isin(PEOPLE).sum(),
-        "Accepted": sources.get("accepted", 0),
-        "Predicted": sources.get("predicted", 0) + sources.get("in audit", 0),
-        "No label": sources.get("none", 0),
-        "In set B": table["in_set_b"].sum(),
+        "Labelled by people": (counts.labelled.total(), None),
+        "Accepted": (counts.accepted.total(), None),
+        "Predicted": (counts.predicted.total(), None),
+        "No label": (counts.unlabelled.total(), None),
+        "In set B": (counts.in_set_b, text.SET_B),
     }
-    for column, (name, count) in zip(st.columns(len(figures)), figures.items(), strict=True):
-        column.metric(name, f"{count:,}")
+    row = st.container(horizontal=True)
+    for name, (count, meaning) in figures.items():
+        row.metric(name, f"{count:,}", help=meaning)
+    if reasons := [f"{n:,}: {reason.words}" for reason, n in counts.unlabelled.most_common()]:
+        st.caption(f"Why there is no label. {' · '.join(reasons)}.")
     left, right = st.columns(2, gap="large")
     with left:
         st.subheader("Progress over rounds")
         charts.draw(charts.progress(project.rounds()))
-        st.subheader("Confidence against credibility")
-        st.caption(f"{text.CONFIDENCE} {text.CREDIBILITY} {text.SET_B}")
-        charts.draw(charts.certainty(view, table))
+        st.subheader("How sure the model is", help=text.PROBABILITY)
+        charts.draw(charts.probabilities(view))
+        st.subheader("Confidence against credibility", help=f"{text.CONFIDENCE} {text.CREDIBILITY}")
+        charts.draw(charts.certainty(view))
     with right:
-        st.subheader("Class sizes")
-        st.caption("Solid: labelled by people. Pale: predicted or accepted.")
-        charts.draw(*charts.class_sizes(view, table))
+        _class_sizes(view, counts)
 
 
-def error_rate(view: Snapshot) -> None:
-    left, right = st.columns(2, gap="large")
-    with left:
-        _audit(view)
-    with right:
-        st.subheader("Against best hit")
-        tested, ours, theirs = checks.cross_validation(view)
-        if not tested:
-            st.info("This needs a class with two labels or more. Keep labelling.")
-            return
-        st.caption(
-            f"Each of {counted(tested, 'label')} is predicted from the others. The queue asks "
-            "about hard records, so this compares the two methods and is no error rate."
+def _class_sizes(view: Snapshot, counts: Tally) -> None:
+    st.subheader("Class sizes")
+    deepest = max((len(levels.split(n, view.state.levels)) for n in view.state.sizes), default=1)
+    depth = deepest
+    if deepest > 1:
+        depth = st.select_slider(
+            "Level", range(1, deepest + 1), deepest, key=f"size level {deepest}"
         )
-        row = st.container(horizontal=True)
-        row.metric("The model gets wrong", f"{ours:,} of {tested:,}")
-        row.metric("Copying the best hit gets wrong", f"{theirs:,} of {tested:,}")
-
-
-def _audit(view: Snapshot) -> None:
-    st.subheader("Audit")
     st.caption(
-        "You label a random sample of the predictions without seeing them. Only that gives an "
-        "honest error rate. With no mistake in 60, it is below 6%."
+        f"Solid: labelled by people. Pale: predicted or accepted. At most {charts.LARGEST_CLASSES}."
     )
-    if (report := audit.report(view)) and report.answered:
-        low, high = report.interval
-        row = st.container(horizontal=True)
-        row.metric("Wrong", f"{report.wrong} of {report.answered}")
-        row.metric(f"Error rate, exact {audit.LEVEL:.0%} interval", f"{low:.1%} to {high:.1%}")
-        undecided = f" {report.undecided} undecided widen the interval." if report.undecided else ""
-        st.caption(
-            f"For the {report.population:,} predictions as they stood at step {report.revision}."
-            + undecided
-        )
-        if not report.current:
-            st.warning("The records or settings have changed since. Run another audit.")
-    row = st.container(horizontal=True, vertical_alignment="bottom")
-    if left := len(view.audit_pending):
-        go = row.button(f"Continue the audit ({left} to go)", type="primary")
-    else:
-        size = row.number_input("Records to audit", 1, 1000, 60, width=160)
-        go = row.button("Start an audit", type="primary")
-        if go and not session.act(lambda project: project.start_audit(size)):
-            st.rerun()
-    if go:
-        st.switch_page(
-            "pages/label.py", query_params={"project": session.key() or "", "view": "Audit"}
-        )
+    charts.draw(*charts.class_sizes(view, counts, depth))
 
 
-def accept(view: Snapshot) -> None:
+def accept(project: Project, view: Snapshot) -> None:
+    """Offer the probable predictions for acceptance, and the contradicted ones for release."""
+    _release(project, view)
     st.caption(
         "Accepted predictions stop changing. They never replace a person's label, the model never "
-        f"learns from them, and one undo takes them all back. {text.CONFIDENCE} {text.CREDIBILITY}"
+        "learns from them, and one undo takes them all back."
     )
-    row = st.container(horizontal=True, gap="large")
-    confidence = row.slider("Confidence at least", 0.0, 1.0, 0.9)
-    credibility = row.slider("Credibility at least", 0.0, 1.0, 0.2)
-    table = checks.confident(view, confidence, credibility)
+    least = st.slider(
+        "Probability at least",
+        0.5,
+        1.0,
+        USUAL_PROBABILITY,
+        help=text.PROBABILITY,
+        key="accept probability",
+        persist_state="session",
+        width=420,
+    )
+    table = project.acceptable(least, view)
     if table.empty:
-        st.info("No prediction reaches both. Confidence rises with the number of labels.")
+        st.info("No prediction is that probable. More labels raise the probabilities.")
         return
-    # The callback holds the very rows of this preview, whatever model arrives before the click.
-    preview, many = (
-        dict(zip(table["id"], table["label"], strict=True)),
-        counted(len(table), "prediction"),
+    wrong = (1 - table["probability"]).sum()
+    st.markdown(
+        f"The model expects **{wrong:,.1f}** of these {len(table):,} to be wrong "
+        f"({wrong / len(table):.1%}). {_audit_words(project, view)}"
     )
-    st.button(
-        f"Accept {many}",
+    thin = tally(view).barely_tested()
+    if resting := table["label"].isin(list(thin)).sum():
+        st.warning(f"{resting:,} of them are in classes that are barely tested: see Error rate.")
+    # The button holds the very rows of this preview, whatever model arrives before the click.
+    preview, seen = dict(zip(table["id"], table["label"], strict=True)), view.state.revision
+    feedback.button(
+        f"Accept {counted(len(table), 'prediction')}",
+        "accept in bulk",
+        lambda project: project.accept(preview, seen=seen),
         type="primary",
-        on_click=session.acting(lambda project: project.accept(preview), f"Accepted {many}."),
     )
-    columns = ["id", "label", "confidence", "credibility", "description"]
-    records.show(table[columns].sort_values(["credibility", "confidence"]))
+    records.show(table, key="acceptable")
+
+
+def _audit_words(project: Project, view: Snapshot) -> str:
+    finished = [each for each in project.audits(view) if each.finished and not each.cancelled]
+    if finished and coverage(view, finished[-1]).holds:
+        return f"The last audit, of all predictions, found {result_words(finished[-1])}."
+    return "No audit of the present predictions has checked that."
+
+
+def _release(project: Project, view: Snapshot) -> None:
+    disputed = project.contradicted(view)
+    if len(disputed):
+        st.subheader("Accepted, and now contradicted")
+        st.caption("Released records are predicted afresh. Tick one to see its evidence.")
+        feedback.button(
+            f"Release {counted(len(disputed), 'contradicted label')}",
+            "release contradicted",
+            lambda project: project.release(disputed["id"]),
+        )
+        records.pick_and_decide(view, "contradicted", lambda: disputed)
+    if accepted := tally(view).accepted.total():
+        feedback.button(
+            f"Release all {counted(accepted, 'accepted label')}",
+            "release all",
+            lambda project: project.release(view.state.labels),
+        )
+        st.divider()

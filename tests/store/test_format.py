@@ -14,6 +14,7 @@ import pytest
 from ssvq import File, Project, ProjectError, Scoring
 from ssvq.cli import main
 from ssvq.core import GivenProximity, Record
+from ssvq.core.receipt import Receipt
 from ssvq.io.export import archive
 from ssvq.store import audits, content, log, rows
 from ssvq.store.database import FILE_NAME, FORMAT, Database
@@ -186,7 +187,7 @@ def own_proximities(*fields):
         event("p0", "label", "Alpha", "predicted"),
         lambda db: log.append(db, log.Action("undo", undoes=rows.count(db, "actions") + 1)),
         lambda db: audits.add_audit(db, audits.AuditSample(1, "", 1, {"nobody": "Alpha"}, ""), {}),
-        lambda db: content.add_receipt(db, [("no checksum",)], []),
+        lambda db: content.add_receipt(db, [("no checksum",)], Receipt()),
     ],
 )
 def test_a_senseless_archive_is_refused_though_its_checksums_hold(tmp_path, write):

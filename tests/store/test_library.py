@@ -4,7 +4,8 @@ import pytest
 
 from ssvq import Project, ProjectError
 from ssvq.project.folders import Library
-from ssvq.store.database import FILE_NAME, arriving
+from ssvq.store.creating import new_database
+from ssvq.store.database import FILE_NAME
 from tests.fixtures import invented
 from tests.fixtures.make_projects import contents
 
@@ -71,7 +72,7 @@ def test_a_damaged_project_is_listed_with_the_cause(library):
 
 
 def test_a_project_that_is_being_made_is_not_cleared_away(library):
-    with arriving(library.home / "slow") as database:
+    with new_database(library.home / "slow") as database:
         database.create()
         make(library, "quick")
         assert len(library.entries()) == 1

@@ -7,9 +7,8 @@ returns None if nothing is left, so that a step always says what really happened
 from collections.abc import Iterable, Mapping
 from typing import Any, Literal, get_args
 
-from ssvq.core import GivenLabel, InputError
+from ssvq.core import InputError
 from ssvq.curation.decisions import unseen
-from ssvq.curation.decisions.importing import import_step
 from ssvq.curation.decisions.names import Spelling, text_of
 from ssvq.curation.decisions.undoing import last_step as last_step
 from ssvq.curation.snapshot import Snapshot
@@ -144,13 +143,6 @@ def remove(
     if all(record.set_aside or record.id in events for record in view.records.items):
         raise InputError("That would leave no record to compare. Nothing was changed.")
     return Action("remove", events=list(events.values())) if events else None
-
-
-def take_in(
-    state: LabelState, labels: Iterable[GivenLabel], disputed: Iterable[GivenLabel]
-) -> Action | None:
-    """Call `importing.import_step`."""
-    return import_step(state, labels=labels, disputed=disputed)
 
 
 def _records(view: Snapshot, ids: Iterable[str]) -> list[str]:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
+from ssvq.core.wording import counted
 from ssvq.store.log import Action, Event
 
 _DONE = {
@@ -17,11 +18,6 @@ _DONE = {
     "restore": "restored",
     "dismiss": "turned down the imported label of",
 }
-
-
-def counted(number: int, noun: str, plural: str = "") -> str:
-    """Write a number with its noun: "1 record", "1,200 records"."""
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
 def summary(action: Action) -> str:
