@@ -58,8 +58,10 @@ FRAGMENT = 0.35
 """A labelled record shorter than this share of its class's upper quartile is a fragment."""
 STRONG_IDENTITY = 0.7
 """A match this close is not called weak for being with a fragment."""
-WEAK = 0.15
+WEAK = 0.3
 """The least evidence of a link, as a share of what the class's members have with each other."""
+NEAREST_SHARE = 0.4
+"""A lone label's nearest neighbours overstate that, so only this share of theirs is taken."""
 
 MODEL_SIMILARITY = 0.72
 """The least similarity, by a language model, of a link that has no alignment."""

@@ -105,7 +105,8 @@ class Tracing:
         spans = matches["spans"][:, 0]
         sizes, count = np.diff(spans)[:, 0], len(self.members.sizes)
         fair = ~self._fragments[child]
-        figures = (matches["raw"] * real)[fair], (sizes * real)[fair]
+        evidence = matches["raw"] * np.where(alone[child], limits.NEAREST_SHARE, 1)
+        figures = (evidence * real)[fair], (sizes * real)[fair]
         self.usual = np.column_stack([medians(self.y[child[fair]], of, count) for of in figures])
 
         # Unlabelled records can show that a whole sequence is typical, but not which part counts.
