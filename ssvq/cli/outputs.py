@@ -11,14 +11,19 @@ from typing import TYPE_CHECKING, BinaryIO
 
 import ssvq
 from ssvq.cli.flags.common import given
-from ssvq.cli.terminal import say
+from ssvq.cli.terminal import Meter, say
 from ssvq.core import InputError
 from ssvq.core.files import replacing
 
 if TYPE_CHECKING:
     from ssvq.project.exporting import Format
 
-FORMATS: dict[str, Format] = {".xlsx": "xlsx", ".zip": "handover", ".ssvq": "archive"}
+FORMATS: dict[str, Format] = {
+    ".xlsx": "xlsx",
+    ".zip": "handover",
+    ".ssvq": "archive",
+    ".html": "report",
+}
 MISLEADING = {".csv", ".tsv", ".xls", ".json", ".fasta", ".npy", ".npz", ".gz", ".sqlite", *FORMATS}
 """An output with one of these suffixes must really be in that format."""
 
@@ -34,13 +39,17 @@ def ids_path(matrix: Path) -> Path:
 
 
 def check_outputs(args: Namespace) -> None:
-    """Refuse a bad output path before the long work, so that it costs no time."""
+    """Refuse a bad output path before the long work, so that it costs no time.
+
+    A command whose output is not an export names its formats with `set_defaults(suffixes=[...])`.
+    """
     inputs = [*getattr(args, "files", ()), *given(args, ["labels"]).values()]
-    right = {"matrix": [".npy"], "simulate": [".csv"]}.get(args.command, [".csv", *FORMATS])
-    paths = list(given(args, ["output", "plot"]).values())
+    usual = {"matrix": [".npy"], "simulate": [".csv"]}.get(args.command, [".csv", *FORMATS])
+    formats = {"output": getattr(args, "suffixes", usual), "plot": [".html"]}
+    paths = [(path, formats[flag]) for flag, path in given(args, list(formats)).items()]
     if args.command == "matrix" and not is_stream(args.output):
-        paths.append(ids_path(args.output))
-    for path in paths:
+        paths.append((ids_path(args.output), [".txt"]))
+    for path, right in paths:
         if path.is_file() and any(file.exists() and path.samefile(file) for file in inputs):
             raise InputError(f"{path} is an input. Choose another name for the output.")
         if path.resolve().suffix.lower() in MISLEADING.difference(right):
@@ -66,7 +75,7 @@ def writing(path: Path) -> Iterator[BinaryIO]:
 
 def save_export(project: ssvq.Project, path: Path) -> None:
     """Export a project in the format that the path's suffix names."""
-    data = project.export(FORMATS.get(path.suffix.lower(), "csv"))
+    data = project.export(FORMATS.get(path.suffix.lower(), "csv"), Meter())
     with writing(path) as out:
         out.write(data)
         if path.is_file():  # it may be the last backup

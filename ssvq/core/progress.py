@@ -8,7 +8,12 @@ Progress = Callable[[str, float], None]
 
 
 def no_progress(stage: str, done: float) -> None:
-    """The default callback."""
+    """Ignore progress: the default callback."""
+
+
+def part_of(progress: Progress, start: float, end: float) -> Progress:
+    """Return a callback for work that takes a stage from one share to another."""
+    return lambda stage, done: progress(stage, float(start + (end - start) * done))
 
 
 class Clock:
@@ -18,6 +23,7 @@ class Clock:
         self._stage, self._began, self._first = "", 0.0, 0.0
 
     def words(self, stage: str, done: float) -> str:
+        """Describe the stage, with the time left once that can be told."""
         now = time.monotonic()
         if stage != self._stage or done < self._first:
             self._stage, self._began, self._first = stage, now, done
@@ -28,4 +34,5 @@ class Clock:
 
 
 def duration(seconds: float) -> str:
+    """Put a rough length of time into words."""
     return f"about {seconds / 60:.0f} min" if seconds > 90 else f"about {max(seconds, 1):.0f} s"

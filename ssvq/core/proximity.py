@@ -5,6 +5,8 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from ssvq.core.progress import Progress, no_progress
+
 Floats = NDArray[np.floating[Any]]
 Indices = NDArray[np.integer[Any]]
 Mask = NDArray[np.bool_]
@@ -42,6 +44,6 @@ class Proximity(Protocol):
         """Return each record's k nearest others."""
         ...
 
-    def subset(self, kept: Indices) -> "Proximity":
+    def subset(self, kept: Indices, progress: Progress = no_progress) -> "Proximity":
         """Return the proximity of these records, in this order, with neighbours among them."""
         ...

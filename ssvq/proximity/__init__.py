@@ -2,18 +2,24 @@
 
 from ssvq.proximity.alignment.scoring import describe, matrices, profile, resolve
 from ssvq.proximity.alignment.traceback import PairAlignment, align, hit_statistics
-from ssvq.proximity.planning import Plan, compare, full_matrix, plan
+from ssvq.proximity.comparison import compare, full_matrix
+from ssvq.proximity.embed.space import Space, language_space
+from ssvq.proximity.planning import Plan, plan
+from ssvq.proximity.search.index import SequenceIndex
 from ssvq.proximity.workers.pool import Compute
 
 __all__ = [
     "Compute",
     "PairAlignment",
     "Plan",
+    "SequenceIndex",
+    "Space",
     "align",
     "compare",
     "describe",
     "full_matrix",
     "hit_statistics",
+    "language_space",
     "matrices",
     "plan",
     "profile",

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ssvq.core import Floats, Indices, InputError, Neighbours
+from ssvq.core import Floats, Indices, InputError, Neighbours, Progress, no_progress
 from ssvq.core.neighbours import Searched, nearest_in_bands, without_self
 
 
@@ -37,7 +37,7 @@ class DenseProximity(Searched):
             return self.block(cols, rows).T
         return self._values[np.ix_(self._index[rows], self._index[cols])]
 
-    def subset(self, kept: Indices) -> "DenseProximity":
+    def subset(self, kept: Indices, progress: Progress = no_progress) -> "DenseProximity":
         """Return the proximity of these records, which shares the matrix."""
         return DenseProximity(self._values, self._index[kept], self._missing)
 

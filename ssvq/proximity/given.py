@@ -6,7 +6,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ssvq.core import Floats, GivenProximity, Indices, InputError, Neighbours, Proximity
+from ssvq.core import (
+    Floats,
+    GivenProximity,
+    Indices,
+    InputError,
+    Neighbours,
+    Progress,
+    Proximity,
+    no_progress,
+)
 from ssvq.core.neighbours import (
     CELLS_AT_ONCE,
     Searched,
@@ -100,7 +109,7 @@ class HitProximity(Searched):
         distances[np.equal.outer(rows, cols)] = 0
         return distances
 
-    def subset(self, kept: Indices) -> "HitProximity":
+    def subset(self, kept: Indices, progress: Progress = no_progress) -> "HitProximity":
         """Return the hits among these records."""
         part = copy(self)
         part._places, part._found = self._places[kept][:, kept], None
@@ -137,7 +146,7 @@ class VectorProximity(Searched):
         """Return the dissimilarities, (len(rows), len(cols))."""
         return _squared(self._vectors, self._norms, self._index[rows], self._index[cols])
 
-    def subset(self, kept: Indices) -> "VectorProximity":
+    def subset(self, kept: Indices, progress: Progress = no_progress) -> "VectorProximity":
         """Return the proximity of these records' vectors."""
         part = copy(self)
         part._index, part._found = self._index[kept], None

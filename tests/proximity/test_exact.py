@@ -1,15 +1,17 @@
 """Tiles, the cache and the dense proximity."""
 
 import errno
+import os
 import subprocess
 import sys
+from unittest import mock
 
 import numpy as np
 import pytest
 
 from ssvq.core import Cancelled, InputError, Record, Records, Scoring
-from ssvq.proximity import Compute, compare, full_matrix, plan
-from ssvq.proximity.cache import all_pairs
+from ssvq.proximity import Compute, compare, comparison, full_matrix, plan
+from ssvq.proximity.cache import all_pairs, scores
 
 ONE_THREAD = Compute(threads=1)
 
@@ -47,7 +49,7 @@ def pairs(monkeypatch):
 
     monkeypatch.setattr(all_pairs, "score_tile", counted)
     monkeypatch.setattr(all_pairs, "TILE_ROWS", 8)
-    monkeypatch.setattr(all_pairs, "SAVE_ROWS", 24)
+    monkeypatch.setattr(scores, "FILE_SCORES", 1500)
     return counts
 
 
@@ -73,13 +75,71 @@ def test_adding_computes_only_new_pairs(tmp_path, pairs, added):
 def test_two_cached_sets_can_be_joined(tmp_path, pairs):
     check(proteins(40), tmp_path, pairs)
     check(proteins(40, seed=1), tmp_path, pairs)
-    check(proteins(40) + proteins(40, seed=1), tmp_path, pairs)
+    assert check(proteins(40) + proteins(40, seed=1), tmp_path, pairs) == 40 * 40
+    assert check(proteins(40) + proteins(40, seed=1), tmp_path, pairs) == 0
 
 
-def test_another_scoring_does_not_use_the_cached_scores(tmp_path, pairs):
+def size(folder):
+    return sum(path.stat().st_size for path in folder.rglob("*.npz"))
+
+
+def test_another_scoring_takes_the_place_of_the_cached_one(tmp_path, pairs):
     check(proteins(20), tmp_path, pairs)
-    assert check(proteins(20), tmp_path, pairs, Scoring(gap_open=5)) == 190
     assert check(proteins(20), tmp_path, pairs, Scoring("blosum62", search="exact")) == 0
+    before, other = size(tmp_path), tmp_path / "embeddings-1"
+    other.mkdir()
+    assert check(proteins(20), tmp_path, pairs, Scoring(gap_open=5)) == 190
+    assert size(tmp_path) == before and other.is_dir()
+
+
+def test_the_cache_grows_with_the_new_pairs_and_is_compacted(tmp_path):
+    sequences = proteins(1030)
+    compare(records(sequences[:1000]), Scoring(), tmp_path)
+    first, files = size(tmp_path), []
+    for count in range(1002, 1031, 2):
+        compare(records(sequences[:count]), Scoring(), tmp_path)
+        assert size(tmp_path) < 1.3 * first
+        files.append(len(list(tmp_path.rglob("*.npz"))))
+    assert max(files) <= scores.SPARE_FILES
+    expected = full_matrix(records(sequences), Scoring(), raw=False)
+    assert (whole(compare(records(sequences), Scoring(), tmp_path)) == expected).all()
+    compare(records(sequences[:300]), Scoring(), tmp_path)
+    assert size(tmp_path) < 0.2 * first
+
+
+def test_a_lack_of_memory_deletes_no_file(tmp_path, pairs):
+    check(proteins(50), tmp_path, pairs)
+    with mock.patch.object(np, "load", side_effect=MemoryError), pytest.raises(MemoryError):
+        compare(records(proteins(50)), Scoring(), tmp_path)
+    assert check(proteins(50), tmp_path, pairs) == 0
+
+
+@pytest.mark.parametrize("search", ["exact", "neighbours"])
+def test_saved_neighbours_need_no_scores(tmp_path, monkeypatch, search):
+    given, scoring, kept = records(proteins(60)), Scoring(search=search), np.arange(50, 5, -1)
+    first = compare(given, scoring, tmp_path)
+    expected = [*first.neighbours(9), *first.subset(kept).neighbours(9)]
+    with monkeypatch.context() as patch:
+        patch.setattr(comparison, "Distinct", None)
+        again = compare(given, scoring, tmp_path)
+        found = [*again.neighbours(9), *again.subset(kept).neighbours(9)]
+    assert all(map(np.array_equal, found, expected))
+    assert again.all_pairs == (search == "exact")
+    # Whatever the saved lists do not answer is worked out.
+    fresh, turned = compare(given, scoring, None), records(proteins(60)[::-1])
+    assert (whole(again) == whole(fresh)).all()
+    assert all(map(np.array_equal, again.neighbours(12), fresh.neighbours(12)))
+    assert (again.subset(kept[::-1]).neighbours(9).distances[::-1] == expected[3]).all()
+    assert (compare(turned, scoring, tmp_path).neighbours(9).distances[::-1] == expected[1]).all()
+
+
+def test_a_subset_has_the_neighbours_of_its_own_records():
+    sequences = [proteins(1, seed=1)[0] + tail[:5] for tail in proteins(120)] + proteins(30)
+    kept = np.r_[149:119:-1, 0, 0, 5]
+    part = compare(records(sequences), Scoring(), None).subset(kept)
+    alone = compare(records([sequences[at] for at in kept]), Scoring(), None)
+    assert all(map(np.array_equal, part.neighbours(20), alone.neighbours(20)))
+    assert (whole(part) == whole(alone)).all()
 
 
 def test_a_cancelled_comparison_resumes(tmp_path, pairs, monkeypatch):
@@ -94,7 +154,12 @@ def test_a_cancelled_comparison_resumes(tmp_path, pairs, monkeypatch):
     with pytest.raises(Cancelled):
         compare(records(proteins(200)), Scoring(), tmp_path, ONE_THREAD, cancel_half_way)
     assert shares == sorted(shares)
-    assert 0 < check(proteins(200), tmp_path, pairs) < 0.7 * 19_900
+    pairs.clear()
+    resumed = []
+    compare(records(proteins(200)), Scoring(), tmp_path, ONE_THREAD, lambda _, d: resumed.append(d))
+    assert resumed[0] == pytest.approx(shares[-1], abs=0.01) and resumed[-1] == 1
+    assert 0 < sum(pairs) < 0.7 * 19_900
+    assert check(proteins(200), tmp_path, pairs) == 0
 
 
 def test_a_killed_comparison_resumes(tmp_path, pairs):
@@ -102,8 +167,8 @@ def test_a_killed_comparison_resumes(tmp_path, pairs):
 import os, pathlib
 from ssvq.core import *
 from ssvq.proximity import compare
-from ssvq.proximity.cache import all_pairs
-all_pairs.SAVE_SECONDS = -1
+from ssvq.proximity.cache import scores
+scores.SAVE_SECONDS = -1
 records = Records("protein", [Record(s, sequence=s) for s in {proteins(200)}])
 compare(records, Scoring(), pathlib.Path({str(tmp_path)!r}),
         progress=lambda stage, done: done > 0 and os._exit(9))
@@ -137,7 +202,7 @@ def test_a_full_disk_is_reported_and_spoils_nothing(tmp_path, pairs, monkeypatch
     with monkeypatch.context() as patch, pytest.raises(OSError, match="No space"):
         patch.setattr(np, "savez", room_for_two)
         compare(records(proteins(100)), Scoring(), tmp_path, ONE_THREAD)
-    assert [path.suffix for path in tmp_path.glob("*/*")] == [".npz"] * 2
+    assert [path.suffix for path in tmp_path.glob("*/*/*")] == [".npz"] * 2
     assert 0 < check(proteins(100), tmp_path, pairs) < 4950
 
 
@@ -194,7 +259,19 @@ def test_the_plan_follows_the_work():
     assert plan(records(["MKV"] * 20_000), Scoring()).exact
 
 
-@pytest.mark.parametrize("settings", [{"threads": 0}, {"engine": "gpu"}])
+def test_only_usable_cores_are_used(monkeypatch):
+    monkeypatch.setenv("SLURM_CPUS_PER_TASK", "1")
+    assert (Compute().workers, Compute(threads=3).workers) == (1, 3)
+    if hasattr(os, "sched_getaffinity"):
+        monkeypatch.delenv("SLURM_CPUS_PER_TASK")
+        monkeypatch.setattr(os, "sched_getaffinity", lambda _: {0})
+        assert Compute().workers == 1
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [{"threads": 0}, {"threads": "2"}, {"threads": 1.5}, {"engine": "gpu"}, {"scheduler": 8786}],
+)
 def test_wrong_compute_settings_are_refused(settings):
     with pytest.raises(InputError):
         Compute(**settings)

@@ -14,6 +14,7 @@ from ssvq.proximity import Compute, compare, full_matrix
 from ssvq.proximity.alignment.encoding import encode
 from ssvq.proximity.alignment.engines import score_pairs
 from ssvq.proximity.cache import columns, listed_pairs
+from ssvq.proximity.search import graph as graphs
 from ssvq.proximity.search import prefilter, seeds
 from ssvq.proximity.search.band import estimate
 from ssvq.proximity.search.shortlist import Shortlists, offer
@@ -52,7 +53,7 @@ def work(monkeypatch):
 
         monkeypatch.setattr(module, function, counted)
 
-    count("seeds", prefilter, "seed_tile", lambda *_: 1)
+    count("seeds", prefilter, "poll", lambda *_: 1)
     count("pairs", listed_pairs, "pair_tile", lambda _, listed, engine: len(listed))
     count("columns", columns, "score_tile", lambda _, rows, cols, engine: len(rows) * len(cols))
 
@@ -82,8 +83,9 @@ def test_values_are_exact_and_the_nearest_is_found(kind, make, scoring):
     proximity = compare(given, replace(scoring, search="neighbours"), None)
     indices, distances = proximity.neighbours(30)
     everyone = np.arange(len(matrix))
-    assert (distances == matrix[everyone[:, None], indices]).all()
+    assert (distances == np.where(indices < 0, np.inf, matrix[everyone[:, None], indices])).all()
     assert (np.lexsort((indices, distances)) == np.arange(30)).all()
+    assert (indices[:, : prefilter.FEWEST // 2] >= 0).all()
     for rows, cols in [(everyone, [7, 3, 7]), ([5, 9], everyone), ([1, 2, 3], [3, 40]), ([], [1])]:
         rows, cols = np.array(rows, int), np.array(cols, int)
         assert np.array_equal(proximity.block(rows, cols), matrix[np.ix_(rows, cols)])
@@ -128,27 +130,59 @@ def test_threads_tiles_and_order_change_nothing(monkeypatch):
     assert graph(sequences[::-1])[1][::-1] == expected[1]
 
 
-def test_adding_reuses_scores_and_equals_loading_at_once(tmp_path, work):
+def nearest_found(proximity, sequences, k=3):
+    """The share of records whose k nearest real relatives are those that all pairs give."""
+    exact = compare(records(sequences), Scoring(), None).neighbours(k).distances
+    return ((proximity.neighbours(k).distances == exact) | (exact > 2)).all(axis=1).mean()
+
+
+@pytest.mark.parametrize("exact_cells", [0, 1e12])
+def test_added_records_are_searched_for_alone(tmp_path, work, monkeypatch, exact_cells):
+    monkeypatch.setattr(graphs, "EXACT_CELLS", exact_cells)
     sequences, cols = families(410), np.arange(5)
     compare(records(sequences[:400]), SPARSE, tmp_path).block(np.arange(400), cols)
     at_first = work()
-    block = compare(records(sequences), SPARSE, tmp_path).block(np.arange(410), cols)
+    proximity = compare(records(sequences), SPARSE, tmp_path)
     added = work()
-    assert added["pairs"] < at_first["pairs"] / 2
-    assert (at_first["columns"], added["columns"]) == (5 * 400, 5 * 10)
-    assert (
-        compare(records(sequences), SPARSE, tmp_path).block(np.arange(410), cols) == block
-    ).all()
+    assert added["seeds"] == 0 and added["pairs"] < at_first["pairs"] / 10
+    block = proximity.block(np.arange(410), cols)
+    assert (at_first["columns"], work()["columns"]) == (5 * 400, 5 * 10)
+    again = compare(records(sequences), SPARSE, tmp_path)
+    assert (again.block(np.arange(410), cols) == block).all()
     assert work() == {"seeds": 0, "pairs": 0, "columns": 0}
-    assert graph(sequences, tmp_path) == graph(sequences)
     assert (block == full_matrix(records(sequences), Scoring(), raw=False)[:, cols]).all()
+    assert nearest_found(again, sequences) > 0.995
+    assert all(len(set(row[row >= 0])) == (row >= 0).sum() for row in again.neighbours(60).indices)
 
 
-def test_work_stopped_again_and_again_ends_the_same(tmp_path, work, monkeypatch):
-    monkeypatch.setattr(listed_pairs, "TILE_PAIRS", 2000)
-    sequences, furthest = families(300), {}
+def test_many_added_records_get_the_graph_of_a_fresh_run(tmp_path):
+    graph(families(400)[:200], tmp_path)
+    assert graph(families(400), tmp_path) == graph(families(400))
+
+
+@pytest.mark.parametrize("removed", [False, True])
+def test_a_record_that_loses_all_its_neighbours_gets_new_ones(tmp_path, removed):
+    """Two relatives have 110 near-copies each, and so neither lists the other."""
+    rng, others = np.random.default_rng(1), families(1000)
+    pair = evolve([drawn(rng, AMINO, 200)], 2, AMINO, 0.3, rng)
+    copies = [one + drawn(rng, AMINO, 6) for one in pair for _ in range(110)]
+    proximity = compare(records(pair + others + copies), SPARSE, tmp_path)
+    assert 1 not in proximity.neighbours(200).indices[0]
+    if removed:
+        proximity = compare(records(pair + others), SPARSE, tmp_path)
+    else:
+        proximity = proximity.subset(np.arange(1002))
+    assert proximity.neighbours(1).indices[:2, 0].tolist() == [1, 0]
+    assert nearest_found(proximity, pair + others) > 0.99
+
+
+def test_work_stopped_again_and_again_goes_on_and_ends_the_same(tmp_path, work, monkeypatch):
+    monkeypatch.setattr(listed_pairs, "TILE_PAIRS", 1000)
+    sequences, furthest, starts = families(300), {}, []
 
     def stop(stage, done):
+        if len(starts) == stops:
+            starts.append((stage == listed_pairs.STAGE) + done)
         if 0 < done < 1 and done > furthest.get(stage, 0):
             furthest[stage] = done
             raise Cancelled
@@ -159,7 +193,7 @@ def test_work_stopped_again_and_again_ends_the_same(tmp_path, work, monkeypatch)
             found = graph(sequences, tmp_path, progress=stop)
         except Cancelled:
             stops += 1
-    assert stops > prefilter.SHAPES + prefilter.ROUNDS
+    assert starts == sorted(starts) and len(set(starts)) > 10 and starts[-1] > 1.8
     assert found == graph(sequences)
 
 
@@ -170,8 +204,8 @@ def test_a_killed_process_leaves_its_work(tmp_path, work):
         from ssvq.core import Record, Records, Scoring
         from ssvq.proximity import Compute
         from ssvq.proximity import compare
-        from ssvq.proximity.cache import listed_pairs
-        listed_pairs.TILE_PAIRS, listed_pairs.SAVE_SECONDS = 500, -1
+        from ssvq.proximity.cache import listed_pairs, scores
+        listed_pairs.TILE_PAIRS, scores.SAVE_SECONDS = 500, -1
         def die(stage, done):
             if stage == listed_pairs.STAGE and done > 0.6:
                 os._exit(9)
@@ -199,7 +233,7 @@ def test_each_damaged_file_is_rebuilt(tmp_path, damage):
 
     expected = results()
     files = list(tmp_path.rglob("*.npz"))
-    assert len(files) == 5
+    assert len(files) == 3
     for path in files:
         data = bytearray(path.read_bytes())
         data[len(data) // 2] ^= 1
@@ -260,7 +294,9 @@ def test_shortlists_keep_the_nearest_whatever_the_order():
     np.minimum.at(best, (offered[:, 0], offered[:, 1]), distances)
     one, other = Shortlists.empty(30, 8), Shortlists.empty(30, 8)
     for round_, part in enumerate(np.array_split(np.arange(len(offered)), 6)):
-        offer(one, offered[part], distances[part], round_)
-        offer(other, offered[part[::-1]], distances[part[::-1]], round_)
+        for lists, rows in (one, part), (other, part[::-1]):
+            offer(
+                lists, np.ones(30, int), offered[rows], distances[rows], distances[rows] < 5, round_
+            )
     assert (one.targets == np.argsort(np.minimum(best, best.T), kind="stable")[:, :8]).all()
     assert all(map(np.array_equal, one, other))

@@ -89,10 +89,25 @@ class Encoded:
             offsets=_offsets(np.tile(self.lengths, 2)),
         )
 
+    @property
+    def reversed(self) -> "Encoded":
+        """The reverse complements alone."""
+        return replace(
+            self.stranded, codes=self.stranded.codes[len(self.codes) :], offsets=self.offsets
+        )
+
     def take(self, indices: Indices) -> "Encoded":
-        """Return a copy that holds only these sequences, in this order."""
-        codes = np.concatenate([self.codes[:0], *(self[index] for index in indices.tolist())])
-        return replace(self, codes=codes, offsets=_offsets(self.lengths[indices]))
+        """Return these sequences alone, in this order."""
+        lengths, starts = self.lengths[indices], self.offsets[indices]
+        # Sequences that follow one another are copied as one.
+        first = np.flatnonzero(np.diff(indices, prepend=-2) != 1)
+        stops = (starts + lengths)[np.append(first[1:], len(indices))[: len(first)] - 1]
+        parts = (
+            self.codes[a:b] for a, b in zip(starts[first].tolist(), stops.tolist(), strict=True)
+        )
+        return replace(
+            self, codes=np.concatenate([self.codes[:0], *parts]), offsets=_offsets(lengths)
+        )
 
 
 def encode(sequences: Sequence[str], kind: Kind, scoring: Scoring) -> Encoded:

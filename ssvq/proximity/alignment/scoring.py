@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ssvq.core import InputError, Kind, Scoring
+from ssvq.proximity.embed.models import describe_model, resolve_model
 
 # Each matrix with the gap costs that blastp or blastn gives it. The first is the default.
 # BLAST lacks two: BLOSUM80_3 is BLOSUM80 in third-bits, and NUC.4.4 is EMBOSS's EDNAFULL.
@@ -64,6 +65,8 @@ def resolve(kind: Kind, scoring: Scoring) -> Scoring:
         raise InputError(f"Only nucleotides have two strands; these records are of kind {kind}.")
     if scoring.steps and kind != "chromosome":
         raise InputError(f"Only chromosomes have steps; these records are of kind {kind}.")
+    if scoring.language_model is not None:
+        scoring = replace(scoring, language_model=resolve_model(kind, scoring.language_model))
     both_strands = kind == "nucleotide" and scoring.both_strands is not False
     scoring = replace(scoring, both_strands=both_strands)
     if kind not in _MATRICES:
@@ -106,7 +109,7 @@ def describe(kind: Kind, scoring: Scoring) -> str:
     strands = ", better of both strands" if scoring.both_strands else ""
     return (
         f"Smith-Waterman local alignment ({scoring.matrix} matrix, gap opening {scoring.gap_open}, "
-        f"extension {scoring.gap_extend}{strands})"
+        f"extension {scoring.gap_extend}{strands}){describe_model(scoring.language_model)}"
     )
 
 

@@ -10,12 +10,11 @@ from math import comb
 from typing import Any
 
 import numpy as np
-from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 from ssvq.core import Indices, Mask
 from ssvq.proximity.alignment.encoding import Encoded
-from ssvq.proximity.alignment.simd.jit import compiled
+from ssvq.proximity.alignment.simd.jit import compiled, set_bits
 
 WORD = 7
 FLANK = 12
@@ -28,11 +27,6 @@ _WORDS = 4**WORD
 _WINDOW = 4 ** (WORD + 2 * FLANK) - 1
 _WHOLE_WORD = (_WORDS - 1) // 3 << 2 * FLANK
 """The lower bit of each of the word's letters, within a window."""
-
-
-@intrinsic
-def _set_bits(typing_context: Any, number: Any) -> Any:
-    return number(number), lambda context, builder, signature, values: builder.ctpop(values[0])
 
 
 @compiled
@@ -88,7 +82,7 @@ def _best_windows(
                     differing = letters[at] ^ held[other, 0]
                     same = known[at] & held[other, 1] & ~(differing | differing >> 1)
                     place = np.uint64(held[other, 3] + t - t0)
-                    out[place] = max(out[place], _set_bits(same))  # type: ignore[call-arg]
+                    out[place] = max(out[place], set_bits(same))
                     entry = held[other, 2]
         for entry in range(count):
             newest[held[entry, 0] >> 2 * FLANK & _WORDS - 1] = -1

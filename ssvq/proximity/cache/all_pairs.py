@@ -1,21 +1,20 @@
-"""All against all, in tiles that are kept on disk as they finish."""
+"""Scoring all against all, in tiles that are cached as they finish."""
 
-import time
-import uuid
+from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ssvq.core import Indices, Mask, Progress, Records, Scoring
-from ssvq.proximity.alignment.encoding import Encoded, encode
-from ssvq.proximity.alignment.engines import score_tile, self_scores
-from ssvq.proximity.cache.files import load_arrays, places, save_arrays, scoring_key, sequence_keys
+from ssvq.core import Floats, Indices, Progress
+from ssvq.proximity.alignment.encoding import Encoded
+from ssvq.proximity.alignment.engines import score_tile
+from ssvq.proximity.cache.scores import ScoreCache, Scores
 from ssvq.proximity.dense import square
 from ssvq.proximity.dissimilarity import Dissimilarity
+from ssvq.proximity.distinct import Distinct
 from ssvq.proximity.workers.pool import BAND_ROWS, Compute, map_tiles, runs
 
 STAGE = "Comparing sequences"
@@ -23,90 +22,85 @@ TILE_ROWS = 64
 TILE_RESIDUES = 4096
 TILE_CELLS = 2e10
 """About half a second, which bounds the wait for progress or for a cancel."""
-SELF_CELLS = 1e9
-SAVE_SECONDS = 2.0
-SAVE_ROWS = 512
+UNKNOWN = -1
 
 
 class Tile(NamedTuple):
+    """Some sequences to be scored against some others."""
+
     rows: Indices
     cols: Indices
 
 
-class ScoreTable:
-    """The scores known so far, and their files. Each is held plus one, so 0 means unknown.
+def score_all(
+    distinct: Distinct, folder: Path | None, compute: Compute, progress: Progress
+) -> NDArray[np.int32]:
+    """Return a square with every score on and below its diagonal. Sort the sequences by length.
 
-    A file names its rows and columns by the sequences' digests. It therefore serves any set
-    that shares some of them, in any order, and losing it loses only its own pairs.
+    Only the pairs that the cache folder lacks are aligned.
     """
-
-    def __init__(self, sequences: list[str], folder: Path | None, compute: Compute) -> None:
-        self.known = square(len(sequences), np.int32)
-        """The lower triangle counts; sequences stand in one order that all sets agree on."""
-        # The first touch of fresh memory is slow, and would otherwise fall to a single thread.
-        compute.by_bands(lambda rows: self.known[rows].fill(0), len(sequences))
-        self._folder = folder
-        self._unsaved: list[Tile] = []
-        self._saved_at = time.monotonic()
-        if folder:
-            self._keys = sequence_keys(sequences)
-            for path in folder.glob("*.npz"):
-                if arrays := load_arrays(path, "rows", "cols", "scores"):
-                    self._merge(*arrays)
-
-    def _merge(self, row_keys: Any, col_keys: Any, scores: NDArray[np.integer]) -> None:
-        rows_here, rows = places(self._keys, row_keys)
-        cols_here, cols = places(self._keys, col_keys)
-        source, target = _span(cols_here), _span(cols)
-        for row_here, row in zip(rows_here.tolist(), rows.tolist(), strict=True):
-            line = self.known[row]
-            line[target] = np.maximum(line[target], scores[row_here][source])
-
-    def add(self, tile: Tile, scores: NDArray[np.integer]) -> None:
-        cols = _span(tile.cols)
-        self.known[tile.rows if isinstance(cols, slice) else tile.rows[:, None], cols] = scores + 1
-        self._unsaved.append(tile)
-        overdue = time.monotonic() - self._saved_at > SAVE_SECONDS
-        if overdue or sum(len(tile.rows) for tile in self._unsaved) >= SAVE_ROWS:
-            self.save()
-
-    def save(self) -> None:
-        if self._folder and self._unsaved:
-            rows = np.unique(np.concatenate([tile.rows for tile in self._unsaved]))
-            cols = np.unique(np.concatenate([rows, *(tile.cols for tile in self._unsaved)]))
-            scores = self.known[rows][:, _span(cols)]
-            save_arrays(
-                self._folder / f"{uuid.uuid4().hex}.npz",
-                rows=self._keys[rows],
-                cols=self._keys[cols],
-                scores=scores.astype(np.min_scalar_type(scores.max())),
-            )
-        self._unsaved, self._saved_at = [], time.monotonic()
+    size, encoded = len(distinct), distinct.encoded
+    known = square(size, np.int32)
+    # The first touch of fresh memory is slow, and would otherwise fall to a single thread.
+    compute.by_bands(lambda rows: known[rows].fill(UNKNOWN), size)
+    with ScoreCache(folder, distinct.keys) as cache:
+        for scores in cache.read():
+            _enter(known, scores)
+        np.fill_diagonal(known, distinct.self_scores)
+        tiles, lengths = list(_missing_tiles(known, encoded.lengths)), encoded.lengths.astype(float)
+        work = [_cells_below(tile, lengths) for tile in tiles]
+        left = sum(work)
+        total = max(left, (lengths.sum() ** 2 - lengths @ lengths) / 2, 1)
+        progress(STAGE, _share(left, total))
+        jobs = (_job(encoded, tile, compute) for tile in tiles)
+        for number, values in map_tiles(score_tile, jobs, compute):
+            _enter(known, scores := Scores(*tiles[number], values))
+            cache.add(scores)
+            left -= work[number]
+            progress(STAGE, _share(left, total))
+        cache.compact(size * (size + TILE_ROWS) // 2, _bands(known))
+    np.fill_diagonal(known, distinct.self_scores)
+    return known
 
 
-def _span(indices: Indices) -> Indices | slice:
-    """Rising indices as a slice where they have no gaps, which numpy copies much faster."""
-    if len(indices) and indices[-1] - indices[0] == len(indices) - 1:
-        return slice(indices[0], indices[-1] + 1)
-    return indices
+def _cells_below(tile: Tile, lengths: Floats) -> float:
+    """Count a tile's work on the pairs below the diagonal."""
+    before = np.append(0, lengths[tile.cols].cumsum())
+    return float(lengths[tile.rows] @ before[np.searchsorted(tile.cols, tile.rows)])
 
 
-def missing_tiles(known: NDArray[np.int32], lengths: Indices, new: Mask) -> Iterator[Tile]:
-    """Tiles over the unknown pairs below the diagonal, longest sequences first.
+def _share(left: float, total: float) -> float:
+    """Stop short of 1, which is reported only when the scores are safely on disk."""
+    return min(max(1 - left / total, 0.0), 0.999)
+
+
+def _enter(known: NDArray[np.int32], scores: Scores) -> None:
+    rows, cols, values = scores
+    if len(cols) and cols[-1] - cols[0] == len(cols) - 1:  # numpy copies to a slice much faster
+        known[rows, cols[0] : cols[-1] + 1] = values
+    else:
+        known[rows[:, None], cols] = values
+
+
+def _missing_tiles(known: NDArray[np.int32], lengths: Indices) -> Iterator[Tile]:
+    """Cover the unknown pairs below the diagonal with tiles, longest sequences first.
 
     Columns are never longer than rows, so the lanes hold the shorter sequence of each pair.
     """
     everyone = np.arange(len(known))
-    lacking = np.array([new[row] or not known[row, :row].all() for row in everyone.tolist()], bool)
-    # New sequences lack every column and old ones only the new, so the two never share a tile.
-    for group in (everyone[new][::-1], everyone[lacking & ~new][::-1]):
-        if not len(group):
-            continue
+    # Rows that were cached together lack the same columns, and so should share tiles. The first
+    # column that a row knows tells its company; a new row knows none.
+    company = defaultdict(list)
+    for row in everyone[::-1].tolist():
+        if (lacking := known[row, :row] < 0).any():
+            company[-1 if lacking.all() else int(lacking.argmin())].append(row)
+    for first_known, members in company.items():
+        group = np.array(members)
         for run in runs(group, np.maximum(lengths[group] / TILE_RESIDUES, 1 / TILE_ROWS)):
             rows = run[::-1]
             cols = everyone[: rows[-1]]
-            if not new[rows[0]]:
-                cols = cols[((known[rows, : rows[-1]] == 0) & (cols < rows[:, None])).any(axis=0)]
+            if first_known >= 0:
+                cols = cols[((known[rows, : rows[-1]] < 0) & (cols < rows[:, None])).any(axis=0)]
             if not len(cols):
                 continue
             # However long the sequences, a tile must have enough columns to fill the lanes.
@@ -121,61 +115,35 @@ def _job(encoded: Encoded, tile: Tile, compute: Compute) -> tuple[Any, ...]:
     return own, *np.split(np.arange(len(own)), [len(tile.rows)]), compute.engine
 
 
-def _fill(table: ScoreTable, encoded: Encoded, compute: Compute, progress: Progress) -> None:
-    progress(STAGE, 0.0)
-    lengths = encoded.lengths
-    new = table.known.diagonal() == 0
-    parts = runs(np.flatnonzero(new)[::-1], lengths[new][::-1] ** 2 / SELF_CELLS)
-    own = ((encoded.take(part), compute.engine) for part in parts)
-    for number, scores in map_tiles(self_scores, own, replace(compute, scheduler=None)):
-        table.known[parts[number], parts[number]] = scores + 1
-    tiles = list(missing_tiles(table.known, lengths, new))
-    work = [float(lengths[tile.rows].sum()) * lengths[tile.cols].sum() for tile in tiles]
-    done, total = 0.0, sum(work) + 1
-    jobs = (_job(encoded, tile, compute) for tile in tiles)
-    try:
-        for number, scores in map_tiles(score_tile, jobs, compute):
-            table.add(tiles[number], scores)
-            done += work[number]
-            progress(STAGE, done / total)
-    finally:
-        table.save()
+def _band(known: NDArray[np.int32], rows: slice) -> NDArray[np.int32]:
+    """Copy these rows as far as their last diagonal, mirroring the corner above it."""
+    band = known[rows, : rows.stop].copy()
+    corner = np.tril(band[:, rows])
+    band[:, rows] = corner + np.tril(corner, -1).T
+    return band
 
 
-def all_against_all(
-    records: Records,
-    scoring: Scoring,
-    cache: Path | None,
-    compute: Compute,
-    progress: Progress,
-    *,
-    raw: bool = False,
-) -> tuple[NDArray[Any], Indices]:
-    """The symmetric matrix over the distinct sequences, and each record's place in it."""
-    sequences = sorted({record.sequence for record in records.items}, key=lambda s: (len(s), s))
-    place = {sequence: number for number, sequence in enumerate(sequences)}
-    encoded = replace(encode(sequences, records.kind, scoring), screened=not raw)
-    folder = cache and cache / f"exact-{scoring_key(records.kind, scoring)}"
-    table = ScoreTable(sequences, folder, compute)
-    _fill(table, encoded, compute, progress)
+def _bands(known: NDArray[np.int32]) -> Iterator[Scores]:
+    everyone = np.arange(len(known))
+    for top in range(0, len(known), TILE_ROWS):
+        rows = slice(top, min(top + TILE_ROWS, len(known)))
+        yield Scores(everyone[rows], everyone[: rows.stop], _band(known, rows))
 
-    known, everyone = table.known, np.arange(len(sequences))
-    as_scores = raw and not encoded.edit
-    convert = None if as_scores else Dissimilarity(encoded, known.diagonal() - 1)
-    values = known if as_scores else known.view(np.float32)  # in place: half the memory
+
+def mirrored(
+    known: NDArray[np.int32], convert: Dissimilarity | None, compute: Compute
+) -> NDArray[Any]:
+    """Turn what `score_all` gave into a symmetric matrix, in place to halve the memory."""
+    everyone = np.arange(len(known))
+    values: NDArray[Any] = known.view(np.float32) if convert else known
 
     def finish(rows: slice) -> None:
-        band = known[rows, : rows.stop] - 1
-        corner = np.tril(band[:, rows])
-        band[:, rows] = corner + np.tril(corner, -1).T
+        band = _band(known, rows)
         final = convert(band, everyone[rows, None], everyone[: rows.stop]) if convert else band
         values[rows, : rows.stop] = final
         for left in range(0, rows.start, 4 * BAND_ROWS):
             cols = slice(left, min(left + 4 * BAND_ROWS, rows.start))
             values[cols, rows] = final[:, cols].T
 
-    compute.by_bands(finish, len(sequences))
-    if as_scores and encoded.matrix.scale > 1:
-        values = values / np.float32(encoded.matrix.scale)
-    progress(STAGE, 1.0)
-    return values, np.array([place[record.sequence] for record in records.items], np.intp)
+    compute.by_bands(finish, len(known))
+    return values

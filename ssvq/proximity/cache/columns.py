@@ -1,7 +1,7 @@
-"""Exact scores of one sequence against all, computed when first asked for."""
+"""Scoring a few sequences against many, and caching whole columns when they are asked for."""
 
-from collections import OrderedDict
-from hashlib import blake2b
+from collections import OrderedDict, defaultdict
+from collections.abc import Iterator
 from pathlib import Path
 from threading import Lock
 
@@ -11,8 +11,9 @@ from numpy.typing import NDArray
 from ssvq.core import Floats, Indices
 from ssvq.proximity.alignment.encoding import Encoded
 from ssvq.proximity.alignment.engines import score_tile
-from ssvq.proximity.cache.files import load_arrays, places, save_arrays
+from ssvq.proximity.cache.scores import ScoreCache, Scores
 from ssvq.proximity.dissimilarity import Dissimilarity
+from ssvq.proximity.distinct import Distinct
 from ssvq.proximity.workers.pool import Compute, map_tiles, runs
 
 KEPT_CELLS = 80_000_000
@@ -23,40 +24,42 @@ TILE_COLUMNS = 256
 """The fewest in a tile, which must fill the lanes."""
 
 
-def set_name(keys: NDArray[np.bytes_]) -> str:
-    return blake2b(keys.tobytes(), digest_size=8).hexdigest()
+def score_block(
+    encoded: Encoded, few: Indices, many: Indices, compute: Compute
+) -> NDArray[np.int32]:
+    """Score each of a few sequences against each of many, on this machine's threads."""
+    lengths = encoded.lengths
+    order = np.argsort(lengths[many], kind="stable")
+    sizes = lengths[many[order]] * (lengths[few].sum() / TILE_CELLS)
+    parts = runs(order, np.minimum(sizes, 1 / TILE_COLUMNS))
+    scores = np.empty((len(few), len(many)), np.int32)
+    jobs = ((encoded, few, many[part], compute.engine) for part in parts)
+    for number, tile in map_tiles(score_tile, jobs, compute.local):
+        scores[:, parts[number]] = tile
+    return scores
 
 
 class Columns:
-    """Dissimilarities among distinct sequences. Safe to share between threads.
-
-    A column's file names the set that it was scored against, so after records are added only
-    the new ones are aligned.
-    """
+    """Dissimilarities among distinct sequences, aligned on demand. Threads may share it."""
 
     def __init__(
-        self,
-        encoded: Encoded,
-        keys: NDArray[np.bytes_],
-        distance: Dissimilarity,
-        folder: Path | None,
-        compute: Compute,
+        self, distinct: Distinct, distance: Dissimilarity, folder: Path | None, compute: Compute
     ) -> None:
-        self._encoded, self._keys, self._distance = encoded, keys, distance
-        self._folder, self._compute = folder, compute
-        self._name, self._everyone = set_name(keys), np.arange(len(keys))
-        self._sets: dict[str, tuple[Indices, Indices]] = {}
+        self._encoded, self._distance, self._compute = distinct.encoded, distance, compute
+        self._cache, self._everyone = ScoreCache(folder, distinct.keys), np.arange(len(distinct))
+        self._saved: dict[int, NDArray[np.int32]] | None = None
         self._kept: OrderedDict[int, Floats] = OrderedDict()
         self._lock = Lock()
 
     def block(self, rows: Indices, cols: Indices) -> Floats:
-        with self._lock:
+        """Return the dissimilarities, (len(rows), len(cols))."""
+        with self._lock, self._cache:
             lacking = [len(set(side.tolist()) - self._kept.keys()) for side in (rows, cols)]
             # By symmetry, the side with less to compute can be the columns.
             return self._lines(rows, cols) if lacking[0] < lacking[1] else self._lines(cols, rows).T
 
     def _lines(self, cols: Indices, rows: Indices) -> Floats:
-        """(cols, rows)"""
+        """Return a line for each column, with its values at these rows."""
         wanted, inverse = np.unique(cols, return_inverse=True)
         values = np.empty((len(wanted), len(rows)), np.float32)
         kept = np.array([col in self._kept for col in wanted.tolist()], bool)
@@ -70,10 +73,14 @@ class Columns:
         return values[inverse]
 
     def _fetch(self, cols: Indices, rows: Indices) -> Floats:
-        """(cols, rows). A request for a good share of a column pays for all of it."""
-        scores = np.array([self._load(col) for col in cols.tolist()])
+        """Align what `_lines` lacks. A request for a good share of a column pays for all of it."""
+        if self._saved is None:
+            self._saved = self._load()
+        scores = np.full((len(cols), len(self._everyone)), -1, np.int32)
+        for line, col in zip(scores, cols.tolist(), strict=True):
+            line[:] = self._saved.get(col, -1)
         needed = np.unique(rows)
-        if 4 * len(needed) >= len(self._keys):
+        if whole := 4 * len(needed) >= len(self._everyone):
             needed = self._everyone
         unknown = scores[:, needed] < 0
         # Columns from the same earlier set lack the same rows, and so share tiles.
@@ -81,43 +88,35 @@ class Columns:
         for count in np.unique(lacking[lacking > 0]):
             same = np.flatnonzero(lacking == count)
             others = needed[unknown[same].any(axis=0)]
-            scores[np.ix_(same, others)] = self._score(cols[same], others)
+            found = score_block(self._encoded, cols[same], others, self._compute)
+            scores[np.ix_(same, others)] = found
+            if whole:
+                self._cache.add(Scores(cols[same], others, found))
         for at in np.flatnonzero(scores.min(axis=1) >= 0).tolist():
-            self._keep(int(cols[at]), scores[at], save=lacking[at] > 0)
+            self._saved.pop(col := int(cols[at]), None)
+            self._kept[col] = self._distance(scores[at], np.array(col), self._everyone)
+            while len(self._kept) * len(self._everyone) > KEPT_CELLS:
+                self._kept.popitem(last=False)
         return self._distance(scores[:, rows], cols[:, None], rows)
 
-    def _score(self, few: Indices, many: Indices) -> NDArray[np.int32]:
-        lengths, engine = self._encoded.lengths, self._compute.engine
-        order = np.argsort(lengths[many], kind="stable")
-        sizes = lengths[many[order]] * (lengths[few].sum() / TILE_CELLS)
-        parts = runs(order, np.minimum(sizes, 1 / TILE_COLUMNS))
-        scores = np.empty((len(few), len(many)), np.int32)
-        jobs = ((self._encoded, few, many[part], engine) for part in parts)
-        for number, tile in map_tiles(score_tile, jobs, self._compute):
-            scores[:, parts[number]] = tile
-        return scores
+    def _load(self) -> dict[int, NDArray[np.int32]]:
+        """Read as many of the newest columns as memory may hold, with -1 for unknown scores."""
+        saved: OrderedDict[int, NDArray[np.int32]] = OrderedDict()
+        size = len(self._everyone)
+        for cols, rows, values in self._cache.read():
+            for col, line in zip(cols.tolist(), values, strict=True):
+                saved.setdefault(col, np.full(size, -1, np.int32))[rows] = line
+                if len(saved) * size > KEPT_CELLS:
+                    saved.popitem(last=False)
+        self._cache.compact(len(saved) * size, _blocks(saved))
+        return saved
 
-    def _path(self, col: int) -> Path | None:
-        return self._folder and self._folder / f"{self._keys[col].hex()}.npz"
 
-    def _load(self, col: int) -> NDArray[np.int32]:
-        """What the column's file knows; -1 for the rest."""
-        scores = np.full(len(self._keys), -1, np.int32)
-        if (path := self._path(col)) and (arrays := load_arrays(path, "set", "scores")):
-            name, saved = str(arrays[0]), arrays[1]
-            if name not in self._sets and (keys := load_arrays(path.with_stem(name), "keys")):
-                self._sets[name] = places(self._keys, keys[0])
-            if name in self._sets:
-                here, where = self._sets[name]
-                scores[where] = saved[here]
-        return scores
-
-    def _keep(self, col: int, scores: NDArray[np.int32], *, save: bool) -> None:
-        self._kept[col] = self._distance(scores, np.array(col), self._everyone)
-        while len(self._kept) * len(scores) > KEPT_CELLS:
-            self._kept.popitem(last=False)
-        if save and (path := self._path(col)):
-            if not path.with_stem(self._name).exists():
-                save_arrays(path.with_stem(self._name), keys=self._keys)
-            small = scores.astype(np.min_scalar_type(scores.max()))
-            save_arrays(path, set=self._name, scores=small)
+def _blocks(columns: dict[int, NDArray[np.int32]]) -> Iterator[Scores]:
+    """Join the columns that know the same rows."""
+    alike = defaultdict(list)
+    for col, line in columns.items():
+        alike[np.packbits(line >= 0).tobytes()].append(col)
+    for cols in alike.values():
+        rows = np.flatnonzero(columns[cols[0]] >= 0)
+        yield Scores(np.array(cols), rows, np.array([columns[col][rows] for col in cols]))

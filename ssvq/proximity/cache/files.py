@@ -1,58 +1,62 @@
-"""Cache files: written whole or not at all, and believed only if their checksums hold."""
+"""How cache files name sequences and scorings, so that they outlive changes to a project."""
 
 import hashlib
-import io
-import zipfile
+import shutil
 from collections.abc import Iterable
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ssvq.core import Indices, Kind, Scoring
-from ssvq.core.files import replacing
 from ssvq.proximity.alignment.scoring import resolve
 
-FORMAT = 2
+FORMAT = 3
 """Raise this when scores or their files change meaning."""
 
 
 def digest(text: str) -> bytes:
+    """Return 16 bytes that stand for a text."""
     return hashlib.blake2b(text.encode(errors="surrogatepass"), digest_size=16).digest()
 
 
 def sequence_keys(sequences: Iterable[str]) -> NDArray[np.bytes_]:
+    """Return the digest of each sequence."""
     return np.array([digest(sequence) for sequence in sequences], "S16")
 
 
 def places(keys: NDArray[np.bytes_], wanted: NDArray[np.bytes_]) -> tuple[Indices, Indices]:
-    """Which of the wanted keys are among `keys`, and where."""
-    order = np.argsort(keys)
-    where = order.take(np.searchsorted(keys, wanted, sorter=order), mode="clip")
-    here = np.flatnonzero(keys[where] == wanted)
+    """Return which of the wanted keys are among `keys`, and where."""
+    where = numbers_of(keys, wanted)
+    here = np.flatnonzero(where >= 0)
     return here, where[here]
 
 
+def numbers_of(
+    keys: NDArray[np.bytes_], wanted: NDArray[np.bytes_], order: Indices | None = None
+) -> Indices:
+    """Return each wanted key's place in `keys`, or -1. `order`, if known, sorts the keys."""
+    if not len(keys):
+        return np.full(len(wanted), -1)
+    order = np.argsort(keys) if order is None else order
+    where = order.take(np.searchsorted(keys[order], wanted), mode="clip")
+    return np.where(keys[where] == wanted, where, -1)
+
+
 def scoring_key(kind: Kind, scoring: Scoring) -> str:
-    """A folder name for everything that decides a pair's score."""
-    return digest(f"{FORMAT} {kind} {replace(resolve(kind, scoring), search='auto')}").hex()[:16]
+    """Return a name for everything that decides the score of a pair's alignment."""
+    scoring = replace(resolve(kind, scoring), search="auto", language_model=None)
+    return digest(f"{FORMAT} {kind} {scoring}").hex()[:16]
 
 
-def save_arrays(path: Path, **arrays: Any) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with replacing(path) as file:
-        np.savez(file, **arrays)
+def scores_folder(cache: Path, kind: Kind, scoring: Scoring, *, exact: bool) -> Path:
+    """Name the folder for the scores of all pairs, or of likely neighbours, under a scoring."""
+    return cache / f"{'exact' if exact else 'sparse'}-{scoring_key(kind, scoring)}"
 
 
-def load_arrays(path: Path, *names: str) -> list[NDArray[Any]] | None:
-    """The named arrays; or None if the file is absent or damaged, and then it is removed."""
-    try:
-        with zipfile.ZipFile(path) as archive:  # `read` checks a member's CRC before it is parsed
-            return [np.load(io.BytesIO(archive.read(f"{name}.npy"))) for name in names]
-    except Exception:  # damage to a zip's directory surfaces as almost any error
-        with suppress(OSError):
-            path.unlink()
-        return None
+def drop_other_scorings(kept: Path) -> None:
+    """Delete the scores that lie beside this folder."""
+    for folder in [*kept.parent.glob("exact-*"), *kept.parent.glob("sparse-*")]:
+        if folder != kept:
+            shutil.rmtree(folder, ignore_errors=True)

@@ -1,19 +1,16 @@
-"""Exact scores of listed pairs, in tiles that are kept on disk as they finish."""
+"""Scoring listed pairs, in tiles that are cached as they finish."""
 
-import time
-import uuid
-from collections.abc import Callable, Iterator
-from pathlib import Path
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ssvq.core import Floats, Indices, Progress
+from ssvq.core import Floats, Indices, Progress, no_progress
 from ssvq.proximity.alignment.encoding import Encoded
 from ssvq.proximity.alignment.engines import score_pairs
-from ssvq.proximity.cache.all_pairs import SAVE_SECONDS, STAGE
-from ssvq.proximity.cache.files import load_arrays, places, save_arrays
+from ssvq.proximity.cache.all_pairs import STAGE
+from ssvq.proximity.cache.scores import ScoreCache, Scores
 from ssvq.proximity.workers.pool import Compute, Engine, map_tiles, runs
 
 TILE_PAIRS = 50_000
@@ -23,8 +20,9 @@ CLUSTER_TILE = 10
 
 
 def tile_shares(encoded: Encoded, pairs: Indices) -> Floats:
-    """The share of a tile that aligning each pair takes."""
-    return encoded.lengths[pairs[:, :2]].prod(axis=1) / TILE_CELLS + 1 / TILE_PAIRS
+    """Return the share of a tile that aligning each pair takes."""
+    lengths = encoded.lengths
+    return lengths[pairs[:, 0]] * lengths[pairs[:, 1]] / TILE_CELLS + 1 / TILE_PAIRS
 
 
 def map_pairs(
@@ -51,75 +49,58 @@ def map_pairs(
 
 
 def pair_tile(encoded: Encoded, pairs: Indices, engine: Engine) -> NDArray[np.int32]:
+    """Score rows of (first, second)."""
     return score_pairs(encoded, pairs[:, 0], pairs[:, 1], engine)
 
 
-class _PairFiles:
-    """Files name sequences by digest, so they serve any set that shares some of their pairs.
-
-    Sequences stand in alphabetical order, so every set names a pair the same way round.
-    """
-
-    def __init__(self, folder: Path, keys: NDArray[np.bytes_], pairs: Indices) -> None:
-        self._folder, self._keys, self._pairs = folder, keys, pairs
-
-    def load(self, scores: NDArray[np.int32]) -> None:
-        size = len(self._keys)
-        wanted = self._pairs @ [size, 1]
-        for path in self._folder.glob("*.npz"):
-            if arrays := load_arrays(path, "keys", "pairs", "scores"):
-                keys, pairs, saved = arrays
-                here, where = places(self._keys, keys)
-                numbers = np.full(len(keys), -size * size)
-                numbers[here] = where
-                codes = numbers[pairs] @ [size, 1]
-                rows = np.searchsorted(wanted, codes).clip(max=len(wanted) - 1)
-                scores[rows[wanted[rows] == codes]] = saved[wanted[rows] == codes]
-
-    def save(self, rows: Indices, scores: NDArray[np.int32]) -> None:
-        rows = np.sort(rows)
-        used, pairs = np.unique(self._pairs[rows], return_inverse=True)
-        save_arrays(
-            self._folder / f"{uuid.uuid4().hex}.npz",
-            keys=self._keys[used],
-            pairs=pairs.reshape(-1, 2).astype(np.int32),
-            scores=scores[rows],
-        )
+def pair_codes(size: int, first: Indices, second: Indices) -> Indices:
+    """Number the pairs among `size` sequences, the same whichever way round."""
+    return np.minimum(first, second).astype(np.int64) * size + np.maximum(first, second)
 
 
-def exact_pairs(
+def distinct_pairs(size: int, first: Indices, second: Indices) -> Indices:
+    """Return each pair of two different sequences once, as sorted rows (i, j) with i < j."""
+    codes = np.sort(pair_codes(size, first, second)[first != second])
+    return np.column_stack(np.divmod(codes[np.diff(codes, prepend=-1) > 0], size)).astype(np.int32)
+
+
+def look_up(size: int, pairs: Indices, known: Iterable[Scores]) -> NDArray[np.int32]:
+    """Return the known scores of `distinct_pairs`, with -1 for the rest."""
+    wanted, scores = pair_codes(size, *pairs.T), np.full(len(pairs), -1, np.int32)
+    for first, second, values in known if len(pairs) else ():
+        codes = pair_codes(size, first, second)
+        rows = np.searchsorted(wanted, codes).clip(max=len(wanted) - 1)
+        found = wanted[rows] == codes
+        scores[rows[found]] = values[found]
+    return scores
+
+
+def score_listed(
     encoded: Encoded,
-    keys: NDArray[np.bytes_],
     pairs: Indices,
-    folder: Path | None,
     compute: Compute,
-    progress: Progress,
+    progress: Progress = no_progress,
+    known: NDArray[np.int32] | None = None,
+    cache: ScoreCache | None = None,
 ) -> NDArray[np.int32]:
-    """The scores of sorted rows (i, j), i < j. Only pairs that the folder lacks are aligned."""
-    progress(STAGE, 0.0)
-    scores = np.full(len(pairs), -1, np.int32)
-    files = folder and _PairFiles(folder, keys, pairs)
-    if files and len(pairs):
-        files.load(scores)
-    todo = np.flatnonzero(scores < 0)
+    """Score rows of (first, second) on all workers, and add the new scores to the cache.
+
+    `known` gives the scores that need no alignment, and -1 for the rest.
+    """
+    scores = np.full(len(pairs), -1, np.int32) if known is None else known
+    todo, total = np.flatnonzero(scores < 0), tile_shares(encoded, pairs).sum()
     # The longer of a pair is the query, so the lanes hold the shorter.
-    lengths = encoded.lengths[pairs[todo]]
-    turned = np.where(lengths[:, :1] < lengths[:, 1:], pairs[todo, ::-1], pairs[todo])
-    by_query = np.argsort(turned[:, 0], kind="stable")
+    turned, lengths = pairs[todo], encoded.lengths
+    wrong_way = lengths[turned[:, 0]] < lengths[turned[:, 1]]
+    turned[wrong_way] = turned[wrong_way, ::-1]
+    by_query = np.argsort(turned[:, 0])
     todo, turned = todo[by_query], turned[by_query]
     sizes = tile_shares(encoded, turned)
-    unsaved: list[Indices] = []
-    done, total, saved_at = 0.0, sizes.sum(), time.monotonic()
-    try:
-        for part, found in map_pairs(pair_tile, encoded, turned, sizes, compute):
-            scores[todo[part]] = found
-            unsaved.append(todo[part])
-            if files and time.monotonic() - saved_at > SAVE_SECONDS:
-                files.save(np.concatenate(unsaved), scores)
-                unsaved, saved_at = [], time.monotonic()
-            done += sizes[part].sum()
-            progress(STAGE, min(done / total, 1.0))
-    finally:
-        if files and unsaved:
-            files.save(np.concatenate(unsaved), scores)
+    left = sizes.sum()
+    for part, found in map_pairs(pair_tile, encoded, turned, sizes, compute):
+        scores[todo[part]] = found
+        if cache:
+            cache.add(Scores(turned[part, 0], turned[part, 1], found))
+        left -= sizes[part].sum()
+        progress(STAGE, min(1 - left / total, 0.999))
     return scores

@@ -15,10 +15,19 @@ from numpy.typing import NDArray
 from ssvq.core import Indices
 from ssvq.proximity.alignment.encoding import Encoded
 from ssvq.proximity.alignment.simd.jit import compiled, generated
-from ssvq.proximity.alignment.simd.llvm import Memory, registers
+from ssvq.proximity.alignment.simd.llvm import (
+    BLOCK_BYTES,
+    VECTOR_BYTES,
+    Memory,
+    concatenate,
+    registers,
+    transpose_blocks,
+)
 
 Array = NDArray[Any]
 BAND = 64
+ROW = 32
+"""Room for any matrix's letters, and for a last one that scores nothing."""
 STEP = 8
 """Letters between chances to open a gap."""
 LOWEST, HIGHEST, DEAREST_GAP = -7, 15, 60
@@ -58,25 +67,38 @@ def _sweep(builder: Any, profile: Memory, gaps: Memory, letters: Memory, *rest: 
     builder.store(builder.load(best), out.start)
 
 
+@generated
+def _lay(builder: Any, profile: Memory, table: Memory, query: Memory, *numbers: Any) -> None:
+    """Write each letter's scores along a vector's length of the query, by transposing its rows."""
+    width, row = numbers
+    blocks = Memory(builder, table.start, table.element, BLOCK_BYTES)
+    for left in range(0, ROW, BLOCK_BYTES):
+        starts = (builder.mul(query.number(lane), row) for lane in range(table.lanes))
+        by_place = [blocks.skip(start).skip(left)[0] for start in starts]
+        squares = [concatenate(by_place[k::BLOCK_BYTES]) for k in range(BLOCK_BYTES)]
+        for letter, scores in enumerate(transpose_blocks(squares), left):
+            profile.skip(builder.mul(width, width.type(letter)))[0] = scores
+
+
 @compiled
 def _estimate(
     table: Array, gaps: Array, codes: Array, offsets: Array, longest: int, pairs: Array, out: Array
 ) -> None:
-    blank = len(table)
-    space = np.empty((blank + 1) * (longest + 2 * BAND + STEP), np.int8)
-    letters = np.empty(longest + STEP, np.uint8)
+    blank = ROW - 1
+    space = np.empty(ROW * (longest + 4 * BAND), np.int8)
+    letters = np.empty(longest + 4 * BAND, np.uint8)
     for k in range(len(pairs)):
         query, target, diagonal = pairs[k, 0], pairs[k, 1], pairs[k, 2]
         length = offsets[query + 1] - offsets[query]
-        width = length + 2 * BAND + STEP
+        width = (length + 3 * BAND + STEP) // BAND * BAND
         if k == 0 or query != pairs[k - 1, 0]:
             # Each letter's scores along the query, between margins of zeros.
-            for at in range((blank + 1) * width):
-                space[at] = 0
+            for at in range(width):
+                letters[at] = blank
             for at in range(length):
-                code = codes[np.uint64(offsets[query] + at)]
-                for letter in range(blank):
-                    space[np.uint64(letter * width + BAND + at)] = table[code, letter]
+                letters[np.uint64(BAND + at)] = codes[np.uint64(offsets[query] + at)]
+            for at in range(0, width, VECTOR_BYTES):
+                _lay((space[at:], table, letters[at:], width, ROW))
         first = max(0, diagonal - BAND // 2)
         count = min(offsets[target + 1] - offsets[target], length + diagonal + BAND // 2) - first
         if count <= 0:
@@ -90,16 +112,17 @@ def _estimate(
 
 
 def estimate(encoded: Encoded, first: Indices, second: Indices, diagonals: Indices) -> Array:
-    """Where letter x of `first` faces letter x + diagonal of `second`. Group pairs by `first`."""
+    """Estimate scores where letter x of `first` faces x + diagonal of `second`.
+
+    It is quickest with the pairs grouped by `first`.
+    """
     gap_open, gap_extend = encoded.gaps
     moved = np.abs(np.arange(-BAND, BAND + 1))
     costs = np.minimum(gap_open + (moved - 1) * gap_extend, DEAREST_GAP)
     gaps = np.where(moved, -costs, 0).astype(np.int8)
-    table = encoded.matrix.scores.clip(LOWEST, HIGHEST).astype(np.int8)
-    codes, offsets = (
-        np.require(a, requirements=["C", "W"]) for a in (encoded.codes, encoded.offsets)
-    )
+    table = np.pad(encoded.matrix.scores.clip(LOWEST, HIGHEST), (0, ROW - encoded.letters))
     pairs = np.column_stack([first, second, diagonals]).astype(np.int64)
     out = np.zeros(len(pairs), np.int64)
-    _estimate(table, gaps, codes, offsets, encoded.lengths.max(), pairs, out)
+    longest = encoded.lengths[pairs[:, :2]].max(initial=0)
+    _estimate(table.astype(np.int8).ravel(), gaps, *encoded.arrays, longest, pairs, out)
     return out

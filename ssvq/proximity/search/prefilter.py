@@ -1,93 +1,60 @@
 """Which pairs deserve an exact alignment: seeds find some, and neighbours suggest more."""
 
+import time
 from collections.abc import Iterator
-from dataclasses import replace
-from math import comb
 from pathlib import Path
 
 import numpy as np
 
-from ssvq.core import Indices, Progress
+from ssvq.core import Cancelled, Indices, Progress
+from ssvq.core.arrays import read_arrays, save_arrays
 from ssvq.proximity.alignment.encoding import Encoded
 from ssvq.proximity.alignment.engines import score_pairs
-from ssvq.proximity.cache.files import load_arrays, save_arrays
-from ssvq.proximity.cache.listed_pairs import TILE_PAIRS, map_pairs, tile_shares
+from ssvq.proximity.cache.listed_pairs import TILE_PAIRS, distinct_pairs, map_pairs, tile_shares
 from ssvq.proximity.dissimilarity import Dissimilarity
 from ssvq.proximity.search.band import Array, estimate
-from ssvq.proximity.search.seeds import DIAGONAL, SPAN, TARGET, UNKNOWN, WINDOW, Seed, poll
-from ssvq.proximity.search.shortlist import Shortlists, offer, suggest
-from ssvq.proximity.workers.pool import Compute, Engine, map_tiles
+from ssvq.proximity.search.design import design_seeds
+from ssvq.proximity.search.seeds import TARGET, Seed, empty_polls, poll
+from ssvq.proximity.search.shortlist import Shortlists, nominate, offer, suggest
+from ssvq.proximity.workers.pool import Compute, Engine, in_step
 
 STAGE = "Looking for likely neighbours"
-SHAPES = 4
+SHARING, CHANCE_HITS, HITS = 1000, 0.5, 2
+"""See `design_seeds`."""
+REMOTE = 5
+"""A hit between proteins is remote if it is within this many letters of being refused."""
 SLOTS = 32
-"""Partners that one shape may propose for a sequence."""
-SHARING = 1000
-"""Seeds are just long enough for no more places than this to share one by chance."""
-CHANCE_HITS = 1.5
-"""Windows must agree well enough to leave a place no more chance hits than this."""
+"""Partners that one seed may propose for a sequence."""
 LISTED = 40
 ROUNDS = 6
 SUGGESTED = 64
-
-# Residues that often replace one another count as equal.
-_SEED_GROUPS = ("AST", "C", "DEKNQR", "F", "G", "H", "ILV", "M", "P", "W", "Y")
-_WINDOW_GROUPS = ("AST", "C", "DEN", "FWY", "G", "HKQR", "ILMV", "P")
-
-
-def _groups(encoded: Encoded) -> tuple[Array, Array]:
-    """Each code's group in a seed, and in a window."""
-    codes = np.arange(encoded.letters)
-    if encoded.edit:
-        return codes % UNKNOWN, codes % 8
-    protein = encoded.kind == "protein"
-    tables = np.full((2, len(codes)), [[UNKNOWN], [7]])
-    for table, groups in zip(tables, (_SEED_GROUPS, _WINDOW_GROUPS), strict=True):
-        for number, letters in enumerate(groups if protein else "ACGT"):
-            table[encoded.matrix.encode(letters)] = number
-    return tables[0], tables[1]
-
-
-def design_seeds(encoded: Encoded) -> list[Seed]:
-    """Seeds as sensitive as the amount of text, and the mix of its letters, can afford."""
-    in_seed, in_window = _groups(encoded)
-    places = len(encoded.codes)
-    sample = encoded.codes[:: 1 + places // 1_000_000]
-    shares = np.bincount(sample, minlength=encoded.letters) / max(len(sample), 1)
-    same_seed, same = ((np.bincount(g, shares) ** 2).sum() for g in (in_seed, in_window))
-    weight = 3
-    while weight < SPAN - 3 and places * same_seed**weight > SHARING:
-        weight += 1
-    others, allowed, chance = WINDOW - weight, -1, 0.0
-    while allowed < others and chance * places * same_seed**weight <= CHANCE_HITS:
-        allowed += 1
-        chance += comb(others, allowed) * (1 - same) ** allowed * same ** (others - allowed)
-    letters = (in_seed | in_window << 4).astype(np.int64)
-    # RandomState's stream, unlike Generator's, is the same in every version of numpy.
-    random, seeds = np.random.RandomState(0), []
-    for number in range(SHAPES):
-        span = min(weight + number, SPAN)
-        cared = [0, span - 1, *1 + random.permutation(span - 2)[: weight - 2]]
-        shape = np.uint64(sum(15 << 4 * int(at) for at in cared)).view(np.int64)
-        seeds.append(Seed(letters, int(shape), span, max(allowed - 1, 0)))
-    return seeds
+PROMISING = 4.5
+"""The evidence, -ln(E) for one pair, from which a quick score is worth following up."""
+FEWEST, DEAR_LISTED, CHEAP_CELLS = 6, 30, 90_000
+"""A sequence is aligned with its first FEWEST partners, with the promising among its first
+DEAR_LISTED, and with any other on its list for which that takes up to CHEAP_CELLS."""
+SEEDS_SHARE = 0.7
+"""The part of the progress bar that the seeds take."""
+SAVE_SECONDS = 3.0
 
 
 def measure(encoded: Encoded, pairs: Array, engine: Engine) -> Array:
-    """A quick score for rows of (first, second, diagonal). Edit distances are quick as they are."""
+    """Score rows of (first, second, diagonal) quickly. Edit distances are quick as they are."""
     first, second, diagonals = pairs.T
     if encoded.edit:
         return score_pairs(encoded, first, second, engine)
     return estimate(encoded, first, second, diagonals)
 
 
-def seed_tile(encoded: Encoded, seed: Seed, engine: Engine) -> tuple[Array, Array]:
-    """The pairs that one seed proposes, and their quick scores."""
-    polls = poll(encoded.codes, encoded.offsets, seed, SLOTS)
-    filled = polls[..., TARGET] >= 0
-    owners = np.nonzero(filled)[0].astype(np.int32)
-    pairs = np.column_stack([owners, polls[filled, TARGET], polls[filled, DIAGONAL]])
-    return pairs, measure(encoded, pairs, engine)
+def quick_scores(
+    encoded: Encoded, pairs: Array, compute: Compute
+) -> Iterator[tuple[Indices, Array]]:
+    """Yield rows of `pairs` and their `measure`, a tile at a time."""
+    if encoded.edit:
+        return map_pairs(measure, encoded, pairs, tile_shares(encoded, pairs), compute)
+    # A band is swept in less time than it takes to send its sequences to a cluster.
+    stranded = encoded.stranded if encoded.scoring.both_strands else encoded
+    return map_pairs(measure, stranded, pairs, np.full(len(pairs), 1 / TILE_PAIRS), compute.local)
 
 
 class _Search:
@@ -97,51 +64,86 @@ class _Search:
         self, encoded: Encoded, own: Array, name: str, path: Path | None, compute: Compute
     ) -> None:
         self._encoded, self._name, self._path, self._compute = encoded, name, path, compute
-        self._distance = Dissimilarity(encoded, own)
-        self.lists = Shortlists.empty(len(encoded), LISTED)
-        self._done = np.zeros(SHAPES + ROUNDS + 1, bool)
-        saved = path and load_arrays(path, "set", "done", *Shortlists._fields)
-        if saved and saved[0] == name:
-            self._done, self.lists = saved[1], Shortlists(*saved[2:])
+        self._distance, self._size = Dissimilarity(encoded, own), len(encoded)
+        seeds = design_seeds(encoded, SHARING, CHANCE_HITS, HITS)
+        if encoded.kind == "protein":
+            seeds = [seed._replace(fewest=max(seed.allowed - REMOTE, 0)) for seed in seeds]
+        self._seeds = [(seed, False) for seed in seeds]
+        if encoded.scoring.both_strands:
+            # One seed is enough: each of a pair looks for the other, and so reads it both ways.
+            self._seeds.append((seeds[-1]._replace(hits=2 * HITS), True))
+        self.lists, self._done = Shortlists.empty(self._size, LISTED), 0
+        if (saved := path and read_arrays(path)) and saved.pop("set") == name:
+            self._done, self.lists = int(saved.pop("done")), Shortlists(**saved)
+        self._saved, self._saved_at = self._done, time.monotonic()
 
-    def _enter(self, pairs: Array, scores: Array, round_: int) -> None:
-        offer(self.lists, pairs, self._distance(scores, pairs[:, 0], pairs[:, 1]), round_)
-
-    def _finish(self, step: int) -> float:
-        self._done[step] = True
-        if self._path:
+    def save(self) -> None:
+        """Keep the lists on disk, as they stood after the last finished step."""
+        if self._path and self._saved < self._done:
             save_arrays(self._path, set=self._name, done=self._done, **self.lists._asdict())
-        return float(self._done.mean())
+        self._saved, self._saved_at = self._done, time.monotonic()
 
-    def _suggested(self, round_: int) -> Array:
-        size = len(self._encoded)
-        if round_:
-            pairs = np.empty((size * SUGGESTED, 3), np.int32)
-            return pairs[: suggest(self.lists, round_ - 1, SUGGESTED, pairs)]
-        # Alphabetical neighbours fill the lists of sequences that have no hit, or no seed at all.
-        first, step = np.indices((size, min(LISTED // 2, size - 1)), np.int32).reshape(2, -1)
-        return np.column_stack([first, (first + step + 1) % size, 0 * first])
+    def _share(self, steps: float) -> float:
+        seeds = len(self._seeds)
+        return float(np.interp(steps, [0, seeds, seeds + ROUNDS + 1], [0, SEEDS_SHARE, 1]))
 
     def run(self) -> Iterator[float]:
         """Do what is left, and yield the finished share now and then."""
-        encoded, compute = self._encoded, self._compute
-        yield (share := float(self._done.mean()))
-        if todo := np.flatnonzero(~self._done[:SHAPES]).tolist():
-            seeds = design_seeds(encoded)
-            jobs = ((encoded, seeds[step], compute.engine) for step in todo)
-            for number, (pairs, scores) in map_tiles(seed_tile, jobs, compute):
-                self._enter(pairs, scores, 0)
-                yield (share := self._finish(todo[number]))
-        for round_ in np.flatnonzero(~self._done[SHAPES:]).tolist():
-            pairs = self._suggested(round_)
-            if encoded.edit:
-                sizes, where = tile_shares(encoded, pairs), compute
-            else:  # a band is swept in less time than it takes to send its sequences
-                sizes, where = np.full(len(pairs), 1 / TILE_PAIRS), replace(compute, scheduler=None)
-            for part, scores in map_pairs(measure, encoded, pairs, sizes, where):
-                self._enter(pairs[part], scores, round_)
-                yield share
-            yield (share := self._finish(SHAPES + round_))
+        if self._done <= len(self._seeds) + ROUNDS:
+            yield self._share(self._done)
+        while group := self._seeds[self._done :][: self._compute.workers]:
+            yield from self._follow_seeds(group)
+        while (round_ := self._done - len(self._seeds)) <= ROUNDS:
+            for done in self._step(self._suggested(round_), round_):
+                yield self._share(len(self._seeds) + round_ + done)
+
+    def _follow_seeds(self, group: list[tuple[Seed, bool]]) -> Iterator[float]:
+        """Poll with a seed on each thread, and then try the pairs of each seed in turn."""
+        encoded, size, first = self._encoded, self._size, self._done
+        polls = [empty_polls(size, SLOTS) for _ in group]
+        work = [
+            poll(encoded, encoded.reversed, seed, votes)
+            if reverse
+            else poll(None, encoded, seed, votes)
+            for (seed, reverse), votes in zip(group, polls, strict=True)
+        ]
+        for done in in_step(work, self._compute):
+            yield self._share(first + 0.7 * done * len(group))
+        for number, (_, reverse) in enumerate(group):
+            votes, pairs = polls.pop(0), np.empty((size * SLOTS, 3), np.int32)
+            votes[..., TARGET] += size * reverse
+            pairs = pairs[: nominate(self.lists, votes, pairs)]
+            for done in self._step(pairs, 0):
+                yield self._share(first + 0.7 * len(group) + 0.3 * (number + done))
+
+    def _suggested(self, round_: int) -> Array:
+        size = self._size
+        if round_:
+            pairs = np.empty((size * SUGGESTED, 3), np.int32)
+            return pairs[: suggest(self.lists, self._encoded.lengths, round_ - 1, SUGGESTED, pairs)]
+        # Alphabetical neighbours fill the lists of sequences that have few hits, or no seed at all.
+        wanted = LISTED // 2 if self._encoded.edit else FEWEST
+        short = np.flatnonzero(self.lists.targets[:, wanted - 1] < 0).astype(np.int32)
+        first = short.repeat(steps := min(wanted, size - 1))
+        second = (first + np.tile(np.arange(1, steps + 1, dtype=np.int32), len(short))) % size
+        return np.column_stack([first, second, 0 * first])
+
+    def _step(self, pairs: Array, round_: int) -> Iterator[float]:
+        """Score the pairs quickly, and only then enter them, so that a stop leaves whole steps."""
+        encoded, count = self._encoded, 0
+        distances, good = np.empty(len(pairs), np.float32), np.ones(len(pairs), bool)
+        for part, scores in quick_scores(encoded, pairs, self._compute):
+            first, second = pairs[part, 0], pairs[part, 1] % self._size
+            distances[part] = self._distance(scores, first, second)
+            if not encoded.edit:
+                good[part] = self._distance.evidence(scores, first, second) >= PROMISING
+            count += len(part)
+            yield count / (len(pairs) + 1)
+        offer(self.lists, encoded.lengths, pairs, distances, good, round_)
+        self._done += 1
+        if time.monotonic() - self._saved_at > SAVE_SECONDS:
+            self.save()
+        yield 1.0
 
 
 def likely_pairs(
@@ -152,17 +154,24 @@ def likely_pairs(
     compute: Compute,
     progress: Progress,
 ) -> Indices:
-    """Sorted rows (i, j), i < j. They depend on the sequences alone, which must be sorted.
+    """Return sorted rows (i, j), i < j. They depend on the sequences alone, which must be sorted.
 
     The checkpoint is believed only if it bears the set's `name`.
     """
-    size = len(encoded)
-    stranded = encoded.stranded if encoded.scoring.both_strands else encoded
-    search = _Search(stranded, np.resize(self_scores, len(stranded)), name, checkpoint, compute)
-    for share in search.run():
-        progress(STAGE, share)
-    targets = search.lists.targets[:size]
-    first, second = np.nonzero(targets >= 0)[0], targets[targets >= 0] % size
-    codes = np.minimum(first, second) * size + np.maximum(first, second)
-    codes = np.sort(codes[first != second])
-    return np.column_stack(np.divmod(codes[np.diff(codes, prepend=-1) > 0], size))
+    size, lengths = len(encoded), encoded.lengths
+    if size <= LISTED + 1:
+        return np.column_stack(np.triu_indices(size, 1))
+    search = _Search(encoded, self_scores, name, checkpoint, compute)
+    try:
+        for share in search.run():
+            progress(STAGE, share)
+    except (Cancelled, KeyboardInterrupt):
+        search.save()
+        raise
+    search.save()
+    lists, ranks = search.lists, np.arange(LISTED)
+    targets = lists.targets % size
+    chosen = (ranks < FEWEST) | (lists.promising & (ranks < DEAR_LISTED))
+    chosen |= (lengths[targets] <= CHEAP_CELLS // lengths[:, None].clip(1)) | bool(encoded.edit)
+    chosen &= lists.targets >= 0
+    return distinct_pairs(size, np.nonzero(chosen)[0], targets[chosen])

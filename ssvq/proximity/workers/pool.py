@@ -1,10 +1,10 @@
 """Where the work runs: the one place that hands tiles to threads or to a cluster."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import AbstractContextManager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from numbers import Integral
 from typing import Any, Literal, TypeVar, get_args
@@ -68,6 +68,11 @@ class Compute:
         """The number of threads to use."""
         return int(self.threads or usable_cores())
 
+    @property
+    def local(self) -> "Compute":
+        """The same without a cluster, for work that is not worth sending."""
+        return replace(self, scheduler=None)
+
     def by_bands(self, work: Callable[[slice], None], rows: int) -> None:
         """Work through a matrix in memory on local threads, a cache-sized band at a time."""
         bands = (slice(top, min(top + BAND_ROWS, rows)) for top in range(0, rows, BAND_ROWS))
@@ -108,3 +113,15 @@ def map_tiles(
         finally:
             for future in running:
                 future.cancel()
+
+
+def in_step(work: Sequence[Iterator[float]], compute: Compute) -> Iterator[float]:
+    """Run generators that yield their finished share on local threads, and yield the mean share.
+
+    No generator is more than a step ahead of the loop, so leaving it stops them all soon.
+    """
+    shares: list[float | None] = [0.0] * len(work)
+    while going := [number for number, share in enumerate(shares) if share is not None]:
+        for k, share in map_tiles(next, ((work[number], None) for number in going), compute.local):
+            shares[going[k]] = share
+            yield sum(1 if share is None else share for share in shares) / len(work)

@@ -38,6 +38,14 @@ def generated(emit: Callable[..., Any]) -> Any:
     return step
 
 
+def _count_bits(typing_context: Any, number: Any) -> Any:
+    return number(number), lambda context, builder, signature, values: builder.ctpop(values[0])
+
+
+set_bits: Any = intrinsic(_count_bits)
+"""Counts the bits that are set in an integer, within compiled code."""
+
+
 def compiled(function: Callable[..., Any]) -> Any:
     """Compile a function on first use, and keep its machine code on disk.
 

@@ -1,0 +1,157 @@
+"""The neighbour graph of a large set: made by the prefilter, and mended as the set changes."""
+
+import shutil
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ssvq.core import Floats, Indices, Progress
+from ssvq.core.arrays import read_arrays, save_arrays
+from ssvq.core.neighbours import nearest_listed
+from ssvq.proximity.cache.files import digest, numbers_of
+from ssvq.proximity.cache.listed_pairs import distinct_pairs, look_up, pair_codes, score_listed
+from ssvq.proximity.cache.scores import ScoreCache, Scores, narrowed
+from ssvq.proximity.dissimilarity import Dissimilarity
+from ssvq.proximity.distinct import Distinct
+from ssvq.proximity.search.index import exact_partners
+from ssvq.proximity.search.prefilter import LISTED, likely_pairs
+from ssvq.proximity.search.queries import likely_partners
+from ssvq.proximity.workers.pool import Compute
+
+WATCHED, LOST = 20, 0.25
+"""A sequence is searched again when more than this share of its nearest partners has gone."""
+MENDED = 0.1
+"""When more than this share of the sequences need a search, the whole set is searched afresh."""
+EXACT_CELLS = 2e10
+"""Mending aligns the sequences with all others if that takes no more than this: half a second."""
+
+
+class Graph(NamedTuple):
+    """Scored pairs, each listed once. A sequence that has left the set has the number -1."""
+
+    members: Indices
+    """The sequences whose neighbours have been searched for, in rising order."""
+    first: Indices
+    second: Indices
+    values: NDArray[np.integer]
+    distances: Floats
+    """By the alignments alone."""
+
+    @property
+    def scores(self) -> Scores:
+        """The pairs and their scores."""
+        return Scores(self.first, self.second, self.values)
+
+
+_NONE = np.zeros(0, np.int32)
+_EMPTY = Graph(_NONE, _NONE, _NONE, _NONE, np.zeros(0, np.float32))
+
+
+@dataclass(frozen=True)
+class GraphMaker:
+    """Makes the graph of a set's distinct sequences, or of some of them, and keeps it on disk."""
+
+    distinct: Distinct
+    folder: Path | None
+    compute: Compute
+
+    @cached_property
+    def _distance(self) -> Dissimilarity:
+        return Dissimilarity(self.distinct.encoded, self.distinct.self_scores)
+
+    def make(self, members: Indices, name: str, progress: Progress, other: Graph = _EMPTY) -> Graph:
+        """Return the members' graph, starting from the one saved under `name` or from `other`."""
+        old = min(other, self._load(name), key=lambda graph: _changes(graph, members))
+        if not _changes(old, members):
+            return old
+        present = np.zeros(len(self.distinct) + 1, bool)  # the last stands for -1
+        present[members] = True
+        stays = present[old.first] & present[old.second]
+        kept = Graph(members, *(part[stays] for part in old[1:]))
+        needy = np.union1d(np.setdiff1d(members, old.members), _bereft(old, present))
+        if len(needy) > MENDED * len(members):
+            graph = self._search(kept, name, progress)
+        else:
+            graph = self._mend(kept, needy, progress) if len(needy) else kept
+        if self.folder:
+            self._save(self.folder / f"{name}.npz", graph)
+            shutil.rmtree(self.folder / name, ignore_errors=True)
+        return graph
+
+    def _search(self, known: Graph, name: str, progress: Progress) -> Graph:
+        """Run the prefilter. Until the graph is saved, a folder of its name keeps the work done."""
+        distinct, members = self.distinct, known.members
+        encoded, folder = distinct.encoded, self.folder and self.folder / name
+        found = likely_pairs(
+            encoded if len(members) == len(encoded) else encoded.take(members),
+            distinct.self_scores[members],
+            digest(distinct.keys[members].tobytes().hex()).hex(),
+            folder and folder / "shortlists.npz",
+            self.compute,
+            progress,
+        )
+        pairs = members.astype(np.int32)[found]
+        with ScoreCache(folder and folder / "pairs", distinct.keys) as cache:
+            values = look_up(len(distinct), pairs, [known.scores, *cache.read()])
+            values = score_listed(encoded, pairs, self.compute, progress, values, cache)
+        first, second = pairs.T
+        return Graph(members, first, second, values, self._distance(values, first, second))
+
+    def _mend(self, graph: Graph, needy: Indices, progress: Progress) -> Graph:
+        """Search for the neighbours of a few sequences among all, and add those pairs."""
+        encoded, size = self.distinct.encoded, len(self.distinct)
+        cells = float(encoded.lengths[needy].sum()) * encoded.lengths[graph.members].sum()
+        search = exact_partners if cells <= EXACT_CELLS else likely_partners
+        work = needy, graph.members, 2 * LISTED, self.compute, progress
+        found = search(encoded, self._distance, *work)
+        pairs = distinct_pairs(size, found.first, found.second)
+        touched = np.isin(graph.first, needy) | np.isin(graph.second, needy)
+        listed = pair_codes(size, graph.first[touched], graph.second[touched])
+        pairs = pairs[~np.isin(pair_codes(size, *pairs.T), listed)]
+        values, (first, second) = look_up(size, pairs, [found]), pairs.T
+        new = first, second, values, self._distance(values, first, second)
+        return Graph(graph.members, *map(np.append, graph[1:], new))
+
+    def _load(self, name: str) -> Graph:
+        saved = self.folder and read_arrays(self.folder / f"{name}.npz")
+        if not saved:
+            return _EMPTY
+        numbers = numbers_of(self.distinct.keys, saved["keys"]).astype(np.int32)
+        first, second = numbers[saved["first"]], numbers[saved["second"]]
+        values = saved["values"].astype(np.int32)
+        return Graph(np.sort(numbers), first, second, values, saved["distances"])
+
+    def _save(self, path: Path, graph: Graph) -> None:
+        place = np.zeros(len(self.distinct), np.int32)
+        place[graph.members] = np.arange(len(graph.members))
+        place = narrowed(place)
+        save_arrays(
+            path,
+            keys=self.distinct.keys[graph.members],
+            first=place[graph.first],
+            second=place[graph.second],
+            values=narrowed(graph.values),
+            distances=graph.distances,
+        )
+
+
+def _changes(graph: Graph, members: Indices) -> int:
+    """Count the sequences that would have to join or leave the graph."""
+    return len(graph.members) + len(members) - 2 * int(np.isin(graph.members, members).sum())
+
+
+def _bereft(graph: Graph, present: NDArray[np.bool_]) -> Indices:
+    """Find the sequences still present that have lost many of their nearest partners."""
+    source, target = np.r_[graph.first, graph.second], np.r_[graph.second, graph.first]
+    gone, affected = ~present[target], np.zeros_like(present)
+    affected[source[gone]] = True
+    edges = np.flatnonzero((affected & present)[source])
+    sequences, rows = np.unique(source[edges], return_inverse=True)
+    distances = graph.distances[edges % max(len(graph.first), 1)]
+    # An edge's "column" is 0 if its partner has gone and 1 if not.
+    near = nearest_listed(len(sequences), WATCHED, rows, 1 - gone[edges], distances).indices
+    return sequences[(near == 0).sum(axis=1) > LOST * (near >= 0).sum(axis=1)]
