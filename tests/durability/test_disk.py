@@ -13,6 +13,7 @@ from ssvq import Project
 from ssvq.store.database import FILE_NAME
 from tests.durability import children
 from tests.fixtures import invented
+from tests.store.test_format import files, unzipped
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs POSIX limits and permissions")
 
@@ -109,3 +110,17 @@ def test_a_read_only_project_can_be_exported(project, start, shared, file_mode):
     assert copy.snapshot().state == project.snapshot().state
     folder.chmod(0)
     assert "Cannot use" in refusal(guest, "status", folder)
+
+
+@pytest.mark.parametrize("file_mode", [0o444, 0o666])
+def test_a_read_only_project_of_an_older_format_is_read_and_left_as_it_is(start, shared, file_mode):
+    database = unzipped(shared / "old", version=1)
+    database.chmod(file_mode)
+    database.parent.chmod(0o555)
+    before, guest = files(database.parent), start(children.commands_without_rights)
+    assert run(guest, "status", database.parent)[0] == 0
+    assert "read-only" in refusal(guest, "label", database.parent, "p7", "Beta")
+    status, said = run(guest, "export", database.parent, "-o", shared / "out.csv")
+    assert status == 0, said
+    assert len(exported_labels(shared / "out.csv")) >= 8
+    assert files(database.parent) == before

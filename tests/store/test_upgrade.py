@@ -6,11 +6,10 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
-from pathlib import Path
 
 import pytest
 
-from ssvq import Project, ProjectError
+from ssvq import Project
 from ssvq.project.folders import Library
 from ssvq.store import rows, schema
 from tests.fixtures.make_projects import contents
@@ -81,28 +80,6 @@ def test_a_kill_at_any_point_leaves_the_old_project_or_the_new(tmp_path):
         assert contents(Project.open(database.parent)) == expected
         assert dump(saved) == old
     assert midway >= 3
-
-
-def test_an_old_project_that_cannot_be_written_is_read_as_it_is(tmp_path, monkeypatch):
-    expected = contents(Project.open(unzipped(tmp_path / "free", version=1).parent))
-    folder = unzipped(tmp_path / "locked", version=1).parent
-    before, connect = files(folder), sqlite3.connect
-
-    def read_only(name, **options):
-        """Permissions would not stop a test that runs as root."""
-        if folder.as_posix() not in Path(name).as_posix():
-            return connect(name, **options)
-        uri = name if options.get("uri") else f"{name.as_uri()}?mode=rw"
-        return connect(uri.replace("mode=rw", "mode=ro"), **options | {"uri": True})
-
-    monkeypatch.setattr(sqlite3, "connect", read_only)
-    project = Project.open(folder)
-    assert contents(project) == expected
-    assert b"p15" in project.export("csv")
-    assert project.export("archive")
-    with pytest.raises(ProjectError, match="read-only"):
-        project.set_labels({"p16": "Beta"})
-    assert files(folder) == before
 
 
 def test_listing_old_projects_does_not_upgrade_them(tmp_path):
