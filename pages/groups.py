@@ -78,9 +78,12 @@ def list_splits() -> None:
         else "No class holds distinct groups at this level of detail."
     )
     for split in groups.one_page(grouping.splits, SPLITS_A_PAGE, f"splits {detail}"):
-        st.html(tag("div.title", class_name(view, split.label)))
-        for number, ids in zip(split.groups, split.members, strict=True):
-            found, key = grouping.summary_of(ids), f"split {detail} {number} {split.label}"
+        parts = [grouping.summary_of(ids) for ids in split.members]
+        alike = grouping.likeness(parts[0].representative, parts[1].representative)
+        words = tag("span.faint", f"The first two representatives: {alike}") if alike else ""
+        st.html(tag("div.row", tag("span.title", class_name(view, split.label)), words))
+        for number, found in zip(split.groups, parts, strict=True):
+            key = f"split {detail} {number} {split.label}"
             groups.group_card(project, view, found, f"In group {number}", key, "")
 
 

@@ -19,5 +19,5 @@ NO_CLASS = "#8a8f98"
 
 
 def colour(state: LabelState, label: str) -> str:
-    """Return a class's colour; grey for a name that is no class."""
-    return PALETTE[state.number(label) % len(PALETTE)] if label in state.sizes else NO_CLASS
+    """Return a class's colour; grey for a name that the project does not know."""
+    return PALETTE[state.number(label) % len(PALETTE)] if label in state.known else NO_CLASS

@@ -2,12 +2,14 @@
 
 from dataclasses import dataclass
 from enum import IntEnum
-from zlib import crc32
+from itertools import cycle
+from numbers import Integral
 
 import numpy as np
 import pandas as pd
 
 from ssvq.core import PEOPLE, Floats, Indices, InputError, levels
+from ssvq.core.arguments import require_type
 from ssvq.curation.groups.grouping import Grouping
 from ssvq.curation.overview import overview
 from ssvq.figures.colours import PALETTE, SCALE, colour
@@ -66,7 +68,8 @@ class MapView:
         """Return each point's `Role`."""
         table, view = self._table, self._view
         people = table["source"].isin(PEOPLE).to_numpy()
-        roles = np.select([people, table["in_set_b"]], [Role.LABELLED, Role.SET_B], Role.PREDICTION)
+        doubtful = table["in_set_b"].to_numpy() & bool(view.state.sizes)
+        roles = np.select([people, doubtful], [Role.LABELLED, Role.SET_B], Role.PREDICTION)
         if view.result:
             prototypes = view.model.fit.prototypes
             # A prototype that stands only for itself adds nothing to its label's mark.
@@ -81,11 +84,10 @@ class MapView:
         view = self._view
         depths = (len(levels.split(name, view.settings.levels)) for name in view.state.classes)
         return [
-            CLASS,
+            *[CLASS] * bool(view.state.sizes),
             *(f"{LEVEL}{depth}" for depth in range(1, max(depths, default=0))),
             "Group",
-            "Probability",
-            "Credibility",
+            *["Probability", "Credibility"] * bool(view.state.sizes),
             *["Unverified name"] * bool(view.state.hints),
             *["Length"] * (view.settings.kind != "matrix"),
             *(COLUMN + name for name in view.records.columns),
@@ -117,29 +119,18 @@ class MapView:
         """Colour the points by class, or by its ancestor at a level of the hierarchy."""
         state, separator = self._view.state, self._view.settings.levels
         labels = self._table["label"].tolist()
-        if level is None:
-            # A prediction may fall back to an inner class, which has no colour of its own.
-            colours = {
-                name: colour(state, name)
-                if name in state.sizes
-                else PALETTE[crc32(name.encode()) % len(PALETTE)]
-                for name in set(labels) - {""}
-            }
-            return Colouring(labels, colours, "no label")
-        if not isinstance(level, int) or level < 1:
-            raise InputError(f"A level is a whole number from 1 up, not {level!r}.")
-        oldest_first = [*sorted(state.classes, key=state.number), *dict.fromkeys(labels)]
-        cut = {name: levels.at_depth(name, level, separator) for name in oldest_first}
-        return Colouring([cut[name] for name in labels], _palette([*cut.values()]), "no label")
-
-
-def _palette(names: list[str]) -> dict[str, str]:
-    distinct = dict.fromkeys(filter(None, names))
-    return {name: PALETTE[number % len(PALETTE)] for number, name in enumerate(distinct)}
+        if level is not None:
+            require_type("level", level, Integral, "a whole number")
+            if level < 1:
+                raise InputError("Levels are counted from 1, at the top.")
+            above = {name: levels.at_depth(name, level, separator) for name in set(labels)}
+            labels = [above[name] for name in labels]
+        colours = {name: colour(state, name) for name in set(labels) if name}
+        return Colouring(labels, colours, "no label")
 
 
 def _named(values: list[str], blank: str) -> Colouring:
-    return Colouring(values, _palette(list(members_by_size(values))), blank)
+    return Colouring(values, dict(zip(members_by_size(values), cycle(PALETTE))), blank)
 
 
 def _scaled(numbers: Floats, blank: str, ends: tuple[float, float] | None = None) -> Colouring:

@@ -17,6 +17,7 @@ def _column(record: Record, names: tuple[str, ...]) -> str:
 def name_of(record: Record) -> str:
     """Return a record's name without the header's other fields; "" if it has none."""
     words = _FIELD.split(record.description, maxsplit=1)[0].strip(" ,;|")
+    words = words if any(map(str.isalpha, words)) else ""  # a gene caller's coordinates
     return record.extra.get("name") or words or _column(record, _NAMES)
 
 

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from ssvq.core import Indices, InputError
-from ssvq.curation.evidence.hits import standing
+from ssvq.core import Indices, InputError, Record
+from ssvq.curation.evidence.hits import hit, standing
 from ssvq.curation.groups.summary import Counts, Summary, summarise
 from ssvq.curation.snapshot import Snapshot
 from ssvq.store.map import Clusters
@@ -84,6 +84,10 @@ class Grouping:
     def summary_of(self, ids: Iterable[str]) -> Summary:
         """Sum up any records as if they were a group."""
         return summarise(self.view, [self.view.records.position[r] for r in ids], self._relatives)
+
+    def likeness(self, a: Record, b: Record) -> str:
+        """Say in a few words how alike two records are, such as two representatives."""
+        return hit(self.view, a, b).likeness
 
     def holding(self, ids: Iterable[str]) -> set[int]:
         """Return the groups that these records are in."""

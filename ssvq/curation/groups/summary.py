@@ -9,6 +9,7 @@ import numpy as np
 from ssvq.core import Indices, Record
 from ssvq.curation.evidence.names import name_of, taxon_of
 from ssvq.curation.snapshot import Snapshot
+from ssvq.io.labels.placeholders import is_placeholder
 
 Counts = list[tuple[str, int]]
 """Values and how many records have each, the commonest first."""
@@ -31,13 +32,10 @@ class Summary:
 
     @property
     def name(self) -> str:
-        """A name to offer: the commonest label or else hint, or a name that most members share."""
-        if self.labels:
-            return self.labels[0][0]
-        if self.hints:
-            return self.hints[0][0]
-        shared = self.names and self.names[0][1] > max(1, len(self.ids) / 2)
-        return self.names[0][0] if shared else ""
+        """A name to offer: the commonest label, or else hint, or else name of over a third."""
+        shared = [pair for pair in self.names[:3] if pair[1] > max(1, len(self.ids) / 3)]
+        named = [pair for pair in shared if not is_placeholder(pair[0])]
+        return next((name for name, _ in self.labels + self.hints + named), "")
 
 
 def counts(values: Iterable[str]) -> Counts:

@@ -1,13 +1,14 @@
 // The map: a canvas to pan, zoom, click and lasso, with a legend that filters it.
 
 const ROLES = [
-  { words: "Prediction", mark: "●", size: 1 },
+  { words: "Not labelled by a person", mark: "●", size: 1 },
   { words: "Set B", mark: "○", size: 1, hollow: true },
   { words: "Labelled by a person", mark: "◆", size: 1.5, corners: 4 },
   { words: "Exemplar, not confirmed", mark: "☆", size: 2.4, corners: 10, hollow: true },
   { words: "Exemplar", mark: "★", size: 2.4, corners: 10 },
 ];
 const LEGEND_ROWS = 200;
+const UNIT = 32000; // places arrive as whole numbers, this many to one unit of the map
 const REACH = 9; // pixels from a point within which the pointer is on it
 const MANY_ALONE = 200; // more records without relatives than this start hidden
 
@@ -124,6 +125,11 @@ class Chart {
     this.lonely.hidden = !this.aloneCount;
     this.lonely.textContent = `${place.alone ? "Hide" : "Show"} ${counted(this.aloneCount, "singleton")}`;
     this.on = on;
+    this.box = [0, 1].map((axis) => {
+      const values = this.points.filter((_, at) => at % 2 === axis && (place.alone || !this.alone[at >> 1]));
+      const [low, high] = [Math.min, Math.max].map((end) => values.reduce((a, b) => end(a, b), values[0] ?? 0) / UNIT);
+      return { middle: (low + high) / 2, size: Math.max(high - low, 0.2) };
+    });
     this.showLegend();
     this.redraw();
   }
@@ -137,7 +143,7 @@ class Chart {
       const toggle = () => (this.filter.names.delete(name) || this.filter.names.add(name), refilter({}));
       const swatch = make("span.swatch");
       swatch.style.setProperty("--colour", colour);
-      const count = make("span.faint", {}, ` ${this.counts[number].toLocaleString("en")}`);
+      const count = make("span.faint", {}, ` (${this.counts[number].toLocaleString("en")})`);
       return make(
         "div",
         {},
@@ -156,21 +162,23 @@ class Chart {
     fill(this.rows, bar, this.on.includes(false) && all, ...found.slice(0, LEGEND_ROWS).map(row), rest);
   }
 
-  // Pixels for one unit of the map, across and down. A wide window stretches it a little.
+  // Pixels for one unit of the map, across and down. It is stretched to suit the window.
   get scales() {
-    const [width, height] = [this.canvas.clientWidth, this.canvas.clientHeight];
-    return [Math.min(width, 1.8 * height), height].map((side) => (side / 2 - 14) * this.place.zoom);
+    const across = (this.canvas.clientWidth - 90) / this.box[0].size;
+    const down = (this.canvas.clientHeight - 50) / this.box[1].size;
+    return [Math.min(across, 2.4 * down), Math.min(down, 1.5 * across)].map((fit) => fit * this.place.zoom);
   }
 
   projection() {
-    const [[across, down], { x, y }] = [this.scales, this.place];
+    const [across, down] = this.scales;
+    const [x, y] = [this.box[0].middle + this.place.x, this.box[1].middle + this.place.y];
     const [left, top] = [this.canvas.clientWidth / 2, this.canvas.clientHeight / 2];
     return (mapX, mapY) => [left + (mapX - x) * across, top - (mapY - y) * down];
   }
 
   locator() {
     const project = this.projection();
-    return (at) => project(this.points[2 * at] / 32000, this.points[2 * at + 1] / 32000);
+    return (at) => project(this.points[2 * at] / UNIT, this.points[2 * at + 1] / UNIT);
   }
 
   zoom(factor, x = this.canvas.clientWidth / 2, y = this.canvas.clientHeight / 2) {
