@@ -94,7 +94,7 @@ def test_the_map_keeps_its_zoom_filter_and_lasso_through_a_retrain(tab, project)
     tab.fits(800)
     tab.pick_class("Western")
     tab.click(f"Label {len(caught)} records")
-    tab.click("anyway")
+    tab.click("Yes, go on")
     tab.stored("Western")
     labels = project.snapshot().state.evidence
     assert {record for record in labels if labels[record] == "Western"} == caught

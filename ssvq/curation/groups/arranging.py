@@ -4,7 +4,8 @@ import numpy as np
 
 from ssvq.core import Mask, Neighbours, Progress, Records
 from ssvq.curation.groups.finding import ALIGNED_RESOLUTION, DISTANCE_RESOLUTION, cluster, map_edges
-from ssvq.curation.homology import ALIGNED_KINDS, homology_of
+from ssvq.curation.homology import homology_of
+from ssvq.curation.homology.limits import ALIGNED_KINDS
 from ssvq.curation.snapshot import Snapshot
 from ssvq.curation.training.runner import Trainer
 from ssvq.proximity import Compute
