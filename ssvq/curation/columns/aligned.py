@@ -3,10 +3,10 @@
 import io
 from collections.abc import Sequence
 from dataclasses import replace
-from hashlib import blake2b
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 from pyhmmer import plan7
 
 from ssvq.core import Mask, Progress
@@ -30,21 +30,33 @@ def fills_profile(codes: Codes) -> Mask:
     return (codes != OTHER).mean(axis=1) >= LEAST_COVERAGE
 
 
+def read_profile(data: NDArray[np.uint8]) -> Profile:
+    """Read a profile from `AlignedGroup.stored`."""
+    with plan7.HMMFile(io.BytesIO(data.tobytes())) as file:
+        hmm = next(file)
+    return Profile("protein", hmm)
+
+
 class AlignedGroup:
     """Aligns proteins to the profile of a group. No label has a part in it."""
 
     def __init__(self, sequences: Sequence[str], folder: Path | None) -> None:
         seeds = sorted(set(sequences), key=digest)[:SEEDS]
-        name = blake2b(" ".join(seeds).encode(), digest_size=8).hexdigest()
-        self.path = folder and folder / f"{name}.npz"
+        name = digest(" ".join(seeds)).hex()[:16]
+        self.path = folder and folder / f"aligned-{name}.npz"
         self._rows: dict[bytes, Codes] = {}
         if saved := self.path and read_arrays(self.path):
-            with plan7.HMMFile(io.BytesIO(saved["profile"].tobytes())) as file:
-                self.profile = Profile("protein", next(file))
+            self.profile = read_profile(saved["profile"])
             self._rows = dict(zip(map(bytes, saved["keys"]), saved["codes"], strict=True))
         else:
             self.profile = build_profile(seeds, "protein", limit=SEEDS)
         self._saved = len(self._rows)
+
+    @property
+    def stored(self) -> NDArray[np.uint8]:
+        """The profile in HMMER's binary format, which loses nothing."""
+        self.profile.hmm.write(out := io.BytesIO(), binary=True)
+        return np.frombuffer(out.getvalue(), np.uint8)
 
     def codes(self, sequences: Sequence[str], compute: Compute, progress: Progress) -> Codes:
         """Return the aligned rows of some of the group's proteins."""
@@ -68,10 +80,9 @@ class AlignedGroup:
 
     def _save(self) -> None:
         if self.path:
-            self.profile.hmm.write(profile := io.BytesIO(), binary=True)
             save_arrays(
                 self.path,
-                profile=np.frombuffer(profile.getvalue(), np.uint8),
+                profile=self.stored,
                 keys=np.frombuffer(b"".join(self._rows), np.uint8).reshape(len(self._rows), -1),
                 codes=np.array(list(self._rows.values())),
             )

@@ -6,13 +6,13 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from ssvq.core import Indices, Neighbours
+from ssvq.core import Indices, Neighbours, Proximity
 
 LIMITS = (2.0, 0.15)
 """The dissimilarities that join a whole family, and the alleles of one gene (about 88% alike)."""
 LEAST_LABELS = 20
 MOST_GROUPS = 6
-_LINKS = 20
+_LINKS, _CLADES = 20, 100
 _LENGTH_RATIO = 1.5
 """Records that differ more in length are not joined, as a fusion would chain two families."""
 _LEAST_ERRORS, _LEAST_SHARE = 8, 0.003
@@ -26,15 +26,28 @@ class Group(NamedTuple):
     limit: float
 
 
-def homologous_groups(near: Neighbours, lengths: Indices) -> list[Group]:
+def homologous_groups(proximity: Proximity, lengths: Indices) -> list[Group]:
     """Return the groups that are large enough to learn from: families, then tight groups."""
-    ends, distances, size = near.indices[:, :_LINKS], near.distances[:, :_LINKS], len(lengths)
-    alike = np.abs(np.log(lengths[:, None] / lengths[ends])) < np.log(_LENGTH_RATIO)
+    (ends, distances), size = proximity.neighbours(_LINKS), len(lengths)
+
+    def joined(rows: Indices, cols: Indices) -> Indices:
+        alike = np.abs(np.log(lengths[rows] / lengths[cols])) < np.log(_LENGTH_RATIO)
+        links = sparse.csr_array((np.ones(alike.sum()), (rows[alike], cols[alike])), (size, size))
+        return connected_components(links, directed=False)[1]
+
     groups, wider = [], np.full(size, np.inf)
     for limit in LIMITS:
-        rows, ranks = np.nonzero(alike & (distances < limit))
-        links = sparse.csr_array((np.ones(len(rows)), (rows, ends[rows, ranks])), (size, size))
-        number = connected_components(links, directed=False)[1]
+        rows, ranks = np.nonzero(distances < limit)
+        cols = ends[rows, ranks]
+        number = joined(rows, cols)
+        if limit == LIMITS[0]:
+            # A large clade lists only its own members, so compare one record from each.
+            _, firsts, sizes = np.unique(number, return_index=True, return_counts=True)
+            largest = np.argsort(-sizes, kind="stable")[:_CLADES]
+            chosen = firsts[largest[sizes[largest] > _LINKS]]
+            if len(chosen) > 1:
+                left, right = np.nonzero(proximity.block(chosen, chosen) < limit)
+                number = joined(np.r_[rows, chosen[left]], np.r_[cols, chosen[right]])
         sizes = np.bincount(number)
         for members in np.split(np.argsort(number, kind="stable"), sizes.cumsum()[:-1]):
             if LEAST_LABELS <= len(members) < 0.9 * wider[members[0]]:

@@ -11,13 +11,22 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from ssvq.core import Indices, Kind, Neighbours, Progress, Proximity, no_progress
-from ssvq.curation.columns.groups import LEAST_LABELS, Group, homologous_groups, worth_trying
+from ssvq.core.neighbours import nearest_in_rows
+from ssvq.curation.columns.groups import (
+    LEAST_LABELS,
+    MOST_GROUPS,
+    Group,
+    homologous_groups,
+    worth_trying,
+)
+from ssvq.curation.columns.learnt import Learnt, save_learnt
 from ssvq.learn.columns.relevance import learn_relevances
-from ssvq.learn.columns.reweighted import LISTED, Family, Reweighted, nearest_first, with_family
+from ssvq.learn.columns.reweighted import LISTED, Family, Reweighted, with_family
 from ssvq.proximity import Compute
 
 if TYPE_CHECKING:
     from ssvq.curation.columns.aligned import AlignedGroup
+    from ssvq.store.results import Result
 
 MOST_TAUGHT = 600
 """A family's columns are learnt from at most this many labels."""
@@ -66,6 +75,20 @@ class ColumnModel:
             self._last = Reweighted(self._usual, families)
         return self._last
 
+    def keep(self, y: Indices, result: Result) -> None:
+        """Save the columns that `result` was trained on, for the Residues page."""
+        if self._folder is None:
+            return
+        families = []
+        for family, aligned in self._families(y, no_progress):
+            weights, _, share = family.relevances
+            families.append(Learnt(family.members, aligned.stored, weights[-1], np.array(share)))
+        save_learnt(self._folder.parent, result, families)
+        # Added records change a group's profile. Keep the newest few that may still serve.
+        files = sorted(self._folder.glob("aligned-*.npz"), key=lambda path: path.stat().st_mtime)
+        for path in set(files[:-MOST_GROUPS]) - {each.path for each in self._aligned.values()}:
+            path.unlink(missing_ok=True)
+
     def place(self, y: Indices, queries: Sequence[str], usual: Neighbours) -> Neighbours:
         """Return new proteins' neighbours as `proximity(y)` would have them, given the usual ones.
 
@@ -81,9 +104,10 @@ class ColumnModel:
                 codes = aligned.align([queries[row] for row in part])
                 rows, codes = part[fills_profile(codes)], codes[fills_profile(codes)]
                 block = family.outside(codes, Neighbours._make(side[rows] for side in usual))
-                inside = Neighbours(np.broadcast_to(family.members, block.shape), block)
+                near = nearest_in_rows(block, min(usual.indices.shape[1], len(family.members)))
+                inside = Neighbours(family.members[near.indices], near.distances)
                 own = Neighbours._make(side[rows] for side in found)
-                new = with_family(own, family, nearest_first(inside, own.indices.shape[1]))
+                new = with_family(own, family, inside)
                 found.indices[rows], found.distances[rows] = new
         return found
 
@@ -125,7 +149,7 @@ class ColumnModel:
 
     @cached_property
     def _groups(self) -> list[Group]:
-        return homologous_groups(self._near, np.array([len(text) for text in self._sequences]))
+        return homologous_groups(self._usual, np.array([len(text) for text in self._sequences]))
 
 
 def _as_met(y: Indices) -> Indices:

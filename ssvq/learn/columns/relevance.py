@@ -123,8 +123,11 @@ def learn_relevances(codes: Codes, y: Indices) -> Relevances | None:
     before = reciprocal_ranks(plain, y)
     mixes = (s * learnt / learnt.mean() + (1 - s) * plain / plain.mean() for s in SHARES)
     gains = np.array([reciprocal_ranks(mix, y) - before for mix in mixes])
-    best = int(gains.mean(axis=1).argmax())
-    error = gains[best].std() / np.sqrt(len(before))
-    if gains[best].mean() <= LEAST_Z * error:
+    means, errors = gains.mean(axis=1), gains.std(axis=1) / np.sqrt(len(before))
+    best = means.argmax()
+    if means[best] <= LEAST_Z * errors[best]:
         return None
-    return Relevances(np.array([*weights, learn_weights(codes, y)]), folds, SHARES[best])
+    # Unlabelled records have closer relatives than labels do, and so more to be misled by them.
+    # Take the largest share that is not clearly worse than the best.
+    share = SHARES[np.flatnonzero(means >= means[best] - errors[best])[-1]]
+    return Relevances(np.array([*weights, learn_weights(codes, y)]), folds, share)

@@ -7,6 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from ssvq.core import Floats, Indices, Neighbours, Proximity
+from ssvq.core.neighbours import Searched, nearest_in_rows
 from ssvq.learn.columns.relevance import FOLDS, Relevances
 from ssvq.learn.columns.residues import Codes, coordinates, weighted_distances
 
@@ -104,7 +105,7 @@ class Family:
         found += np.float32(1 - self.relevances.share)
         listed = self._listed[rows][:, cols].tocoo()
         found[listed.row, listed.col] -= listed.data
-        return found
+        return found.clip(0, out=found)
 
     def _rescaled(self, mixed: Floats) -> Floats:
         """Put close members as far apart as they usually are, and keep all within the limit."""
@@ -128,9 +129,8 @@ class Family:
             for rows in np.array_split(part, 1 + len(part) * len(cols) // _CELLS_AT_ONCE):
                 block = self._mixed(rows, cols)
                 block[np.arange(len(rows)), np.searchsorted(cols, rows)] = np.inf
-                best = np.argpartition(block, k - 1, axis=1)[:, :k]
-                near = Neighbours(cols[best], np.take_along_axis(block, best, axis=1))
-                found.indices[rows], found.distances[rows] = nearest_first(near, k)
+                near = nearest_in_rows(block, k)
+                found.indices[rows], found.distances[rows] = cols[near.indices], near.distances
         return found
 
     def _parts(self, rows: Indices) -> Iterator[Indices]:
@@ -147,12 +147,6 @@ class Family:
             yield from self._parts(half)
 
 
-def nearest_first(found: Neighbours, k: int) -> Neighbours:
-    """Sort each row by distance, ties by index, and keep its first k."""
-    order = np.lexsort(found)[:, :k]
-    return Neighbours._make(np.take_along_axis(part, order, axis=1) for part in found)
-
-
 def with_family(usual: Neighbours, family: Family, inside: Neighbours) -> Neighbours:
     """Replace the family's members in some rows of neighbours by those of `inside`."""
     outside = family.place[usual.indices] < 0
@@ -160,15 +154,15 @@ def with_family(usual: Neighbours, family: Family, inside: Neighbours) -> Neighb
         np.hstack([np.where(outside, usual.indices, -1), inside.indices]),
         np.hstack([np.where(outside, usual.distances, np.inf), inside.distances]),
     )
-    return nearest_first(both, usual.indices.shape[1])
+    order = np.lexsort(both)[:, : usual.indices.shape[1]]
+    return Neighbours._make(np.take_along_axis(part, order, axis=1) for part in both)
 
 
-class Reweighted:
+class Reweighted(Searched):
     """The usual dissimilarities, except between members of one family. Later families prevail."""
 
     def __init__(self, usual: Proximity, families: Sequence[Family]) -> None:
-        self.usual, self.families = usual, families
-        self._found: Neighbours | None = None
+        self.usual, self.families, self.all_pairs = usual, families, usual.all_pairs
 
     def __len__(self) -> int:
         return len(self.usual)
@@ -187,13 +181,28 @@ class Reweighted:
         found[np.asarray(rows)[:, None] == cols] = 0
         return found
 
-    def neighbours(self, k: int) -> Neighbours:
-        """Return each record's nearest k others."""
-        if self._found is None or self._found.indices.shape[1] < k:
-            found = Neighbours._make(map(np.array, self.usual.neighbours(max(k, LISTED))))
-            for family in self.families:
-                own = Neighbours._make(part[family.members] for part in found)
-                new = with_family(own, family, family.neighbours(found.indices.shape[1]))
-                found.indices[family.members], found.distances[family.members] = new
-            self._found = found
-        return Neighbours._make(part[:, :k].copy() for part in self._found)
+    def subset(self, kept: Indices) -> Proximity:
+        """Return the proximity of these records, under the same weights."""
+        return _Chosen(self, kept)
+
+    def _search(self, k: int) -> Neighbours:
+        found = Neighbours._make(map(np.array, self.usual.neighbours(k)))
+        for family in self.families:
+            own = Neighbours._make(part[family.members] for part in found)
+            new = with_family(own, family, family.neighbours(k))
+            found.indices[family.members], found.distances[family.members] = new
+        return found
+
+
+class _Chosen(Searched):
+    def __init__(self, whole: Proximity, kept: Indices) -> None:
+        self._whole, self._kept, self.all_pairs = whole, kept, whole.all_pairs
+
+    def __len__(self) -> int:
+        return len(self._kept)
+
+    def block(self, rows: Indices, cols: Indices) -> Floats:
+        return self._whole.block(self._kept[rows], self._kept[cols])
+
+    def subset(self, kept: Indices) -> Proximity:
+        return _Chosen(self._whole, self._kept[kept])

@@ -111,7 +111,7 @@ class _Graph:
         x = self._node("Gather", table * np.float32(_UNMASKED**shape.token_dropout), "tokens")
         size = shape.width // shape.heads
         angles = np.outer(np.arange(LONGEST + 2), 10000.0 ** -(np.arange(0, size, 2) / size))
-        turns = [np.zeros(1, np.int64), *np.float32([np.cos(angles), np.sin(angles)])]
+        turns = [np.zeros(1, np.int64), *np.array([np.cos(angles), np.sin(angles)], np.float32)]
         rotation = [self._constant(part) for part in turns]
         states, ones = [], np.ones(shape.width, np.float32)
         for number in range(read.stop - 1):
