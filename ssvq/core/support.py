@@ -17,6 +17,8 @@ class NoCall(IntEnum):
     REPEATS = 5
     PARTIAL = 6
     WEAK = 7
+    TWO_CLASSES = 8
+    HINTS_ONLY = 9
 
     @property
     def words(self) -> str:
@@ -33,6 +35,8 @@ _WORDS = {
     NoCall.REPEATS: "matches the class only in low complexity, repeats or coiled coils",
     NoCall.PARTIAL: "matches only a tag, a short stretch or a domain that the class does not share",
     NoCall.WEAK: "matches far more weakly than the class's members match each other",
+    NoCall.TWO_CLASSES: "matches two classes in different regions",
+    NoCall.HINTS_ONLY: "only unverified names point to this class",
 }
 
 
