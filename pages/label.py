@@ -56,7 +56,7 @@ elif set_b.open:
     with set_b:
         frame.need_model(view)
         st.caption(text.SET_B)
-        records.pick_and_decide(view, "set-b", set_b_rows)
+        records.pick_and_decide(view, "set-b", lambda: view.keep("set B rows", set_b_rows))
 elif find.open:
     with find:
         query = st.text_input(

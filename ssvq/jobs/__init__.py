@@ -65,7 +65,7 @@ class Jobs:
                 return job
             self._jobs.pop((folder, task), None)  # so that the newest job comes last
             job = self._jobs[folder, task] = Job(inputs=inputs)
-            call = call or Call(MAP if task == "map" else str(task))
+            call = call or Call(str(task))
             try:
                 worker = self._busy[folder, task] = self._take(folder, call)
             except OSError as error:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import weakref
 from collections import Counter
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
@@ -25,23 +24,21 @@ _COLUMNS = [
     "credibility",
     "description",
 ]
-_overviews: dict[int, pd.DataFrame] = {}
-"""By the identity of the snapshot, for as long as that lives."""
 
 
 def blind_overview(view: Snapshot) -> pd.DataFrame:
     """Return every record's label or prediction, in input order."""
     from ssvq.curation.overview import overview
 
-    if id(view) not in _overviews:
-        table = overview(view)
+    def make() -> pd.DataFrame:
+        table = overview(view).copy()
         hidden = table["id"].isin(view.blind)
         table.loc[hidden, ["label", "predicted_label", "prediction_set", "no_call_reason"]] = ""
         table.loc[hidden, ["probability", "confidence", "credibility"]] = None
         table.loc[hidden, ["source", "in_set_b"]] = ["in audit", False]
-        _overviews[id(view)] = table
-        weakref.finalize(view, _overviews.pop, id(view), None)
-    return _overviews[id(view)].copy(deep=False)
+        return table
+
+    return view.keep("blind overview", make).copy(deep=False)
 
 
 def record_rows(view: Snapshot, ids: Sequence[str]) -> pd.DataFrame:

@@ -136,11 +136,6 @@ def _model_words(view: Snapshot) -> str:
     return f"{model} is up to date"
 
 
-def show_job(project: Project, task: str, job: Job) -> None:
-    """Show the map's progress."""
-    background.run(project, MAP, inputs=project.snapshot().settings.comparison)
-
-
 def _curator() -> None:
     name = session.curator()
     with st.popover(literal(name) or "Your name", icon=":material/person:", type="tertiary"):

@@ -24,7 +24,7 @@ __all__ = ["blind_overview", "decide", "pick", "pick_and_decide", "rows", "show"
 Build = Callable[[], pd.DataFrame]
 
 
-def show(shown: pd.DataFrame, *, key: str = "", height: int = 400, width: object = None) -> None:
+def show(shown: pd.DataFrame, *, key: str = "", height: int = 400) -> None:
     """Show a table. Its sorting is kept under `key`, or else under its columns' names."""
     name = key or session.tab().numbered(" ".join(map(str, shown.columns)))
     table.draw(name, shown, table.place(name), ticks=False, height=height)
@@ -100,18 +100,3 @@ def _buttons(view: Snapshot, ids: list[str]) -> list[Button]:
     if any(record in state.labels for record in ids):
         buttons.append(Button("Clear label", clear, "nothing"))
     return buttons
-
-
-def choose_class(
-    view: Snapshot, key: str, prompt: str = "Find a class or name a new one"
-) -> str | None:
-    """Draw Streamlit's own class box."""
-    return st.selectbox(
-        "Class",
-        view.state.classes,
-        index=None,
-        key=key,
-        accept_new_options=True,
-        placeholder=prompt,
-        label_visibility="collapsed",
-    )

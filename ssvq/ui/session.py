@@ -55,6 +55,8 @@ class TabState:
     id: str = field(default_factory=lambda: uuid4().hex)
     page: tuple[str | None, str] = (None, "")
     """The project and the page that were last shown."""
+    folder: Path | None = None
+    """The project's folder, which is looked up once in each run of a page."""
     changes: int = 0
     outcome: Outcome = field(default_factory=Outcome)
     steps: set[tuple[Path, int]] = field(default_factory=set)
@@ -83,7 +85,7 @@ def arrive(page: str) -> None:
     mine, here = tab(), (key(), page)
     if here[0] != mine.page[0] or (here != mine.page and mine.outcome.failed):
         mine.outcome = Outcome()
-    mine.page, mine._drawn = here, Counter()
+    mine.page, mine.folder, mine._drawn = here, None, Counter()
 
 
 def key() -> str | None:
@@ -101,14 +103,12 @@ def choose(project_key: str | None) -> None:
     st.query_params.from_dict({"project": project_key} if project_key else {})
 
 
-def folder() -> Path:
-    """Return the folder of this tab's project."""
-    return Library().folder(key() or "")
-
-
 def project() -> Project:
     """Return this tab's project, which signs decisions with the curator's name."""
-    return _open(folder()).as_curator(curator())
+    mine, chosen = tab(), key() or ""
+    if mine.folder is None or mine.folder.name != chosen:
+        mine.folder = Library().folder(chosen)
+    return _open(mine.folder).as_curator(curator())
 
 
 def signed_in() -> str:
@@ -126,11 +126,6 @@ def curator() -> str:
 def version() -> tuple[str | None, int]:
     """Return a value that changes whenever this tab changes something."""
     return key(), tab().changes
-
-
-def drop_selections() -> None:
-    """Change `version`, which empties the widgets that have it in their keys."""
-    tab().changes += 1
 
 
 def act(change: Change, done: Done = "", at: str = "") -> bool:

@@ -3,9 +3,14 @@
 import html
 import re
 
+from ssvq.core.wording import counted as counted
+
 
 def literal(text: str) -> str:
-    """For Markdown, which includes widget labels. style.css makes code spans look like prose."""
+    """Wrap text in code spans, so that Markdown and widget labels show it as it is.
+
+    style.css makes code spans look like prose.
+    """
     fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
     # Streamlit swaps this prefix for an icon even inside code.
     lines = text.replace(":material/", ":\u2060material/").splitlines()
@@ -19,6 +24,7 @@ def without_flags(message: str) -> str:
 
 
 def problem(message: object) -> str:
+    """Return an error's text, ready for `st.error`."""
     return literal(without_flags(str(message)))
 
 
@@ -27,7 +33,7 @@ class Html(str):
 
 
 def tag(name: str, *children: object, **attributes: str) -> Html:
-    """`name` may carry classes, as in `div.card.wide`. All else is escaped."""
+    """Build an element, escaping all but `Html`. `name` may carry classes, as in `div.card`."""
     name, *classes = name.split(".")
     if classes:
         attributes["class"] = " ".join(f"ssvq-{each}" for each in classes)
@@ -39,17 +45,13 @@ def tag(name: str, *children: object, **attributes: str) -> Html:
 
 
 def in_chart(text: str, width: int = 60) -> str:
-    """Plotly reads some HTML tags, and would show an escaped quote as it is."""
+    """Escape text for Plotly, which reads some HTML tags but would show an escaped quote."""
     return html.escape(shortened(text, width), quote=False)
 
 
 def shortened(text: str, width: int) -> str:
-    """Cut in the middle, since related names often differ only at their ends."""
+    """Cut text in the middle, since related names often differ only at their ends."""
     return text if len(text) <= width else f"{text[: width // 2]}…{text[1 - width // 2 :]}"
-
-
-def counted(count: int, noun: str, plural: str = "") -> str:
-    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
 
 PROBABILITY = "Probability: the estimated chance that the best guess is right."

@@ -7,18 +7,10 @@ import runpy
 import sys
 from argparse import Namespace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from ssvq.cli.flags.common import (
-    Commands,
-    add_command,
-    positive,
-)
+from ssvq.cli.flags.common import Commands, add_command, positive
 from ssvq.core import InputError
 from ssvq.core.places import APP_FOLDER, HOME_VARIABLE, SCHEDULER_VARIABLE
-
-if TYPE_CHECKING:
-    pass
 
 
 def register(commands: Commands) -> None:
