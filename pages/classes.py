@@ -19,7 +19,7 @@ with right:
     if not name:
         listing.all_classes(project, view, table)
         st.stop()
-    facts.heading(view, table[table["label"] == name].iloc[0], "")
+    facts.heading(view, table[table["label"] == name].iloc[0], project.how_well_tested(name))
     scored = "Profile" if view.settings.kind in PROFILED_KINDS else "Scores"
     tabs = st.tabs(["Members", scored, "Describe", "Change"], key="view", bind="query-params")
     with next(tab for tab in tabs if tab.open):

@@ -11,6 +11,7 @@ from ssvq.curation.classes.cross_references import link as cross_reference_link
 from ssvq.curation.classes.seeds import seed_of
 from ssvq.curation.decisions.classes import describe
 from ssvq.curation.snapshot import Snapshot
+from ssvq.io.tables.formulas import guard
 from ssvq.project.base import ProjectBase
 from ssvq.store.log import Action
 
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
     from ssvq.curation.classes.members import Membership
     from ssvq.curation.classes.scores import ClassScores
 
-__all__ = ["ClassesMethods", "cross_reference_link"]
+__all__ = ["ClassesMethods", "cross_reference_link", "guard"]
 
 
 class ClassesMethods(ProjectBase):
@@ -95,6 +96,27 @@ class ClassesMethods(ProjectBase):
         # The model's chance is for its own guess, which need not be a person's label.
         rows["probability"] = rows["probability"].where(rows["source"] == "predicted")
         return rows[["id", "label", "source", "probability", "exemplar", "description"]]
+
+    def how_well_tested(self, name: str) -> str:
+        """Say in a phrase how well a class's predictions are tested.
+
+        Parameters
+        ----------
+        name : str
+            A class or an inner level.
+
+        Returns
+        -------
+        str
+            From `class_tests`. Empty for a level that only holds other classes.
+
+        Raises
+        ------
+        InputError
+            If there is no such class.
+        """
+        membership = self._membership()
+        return membership.testing.get(membership.name(name), "")
 
     def class_scores(self, name: str, progress: Progress = no_progress) -> ClassScores:
         """Score a class's members and best outsiders, and draw its logo.

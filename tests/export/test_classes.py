@@ -130,7 +130,7 @@ def test_the_commands_change_and_show_a_class(project, capsys, tmp_path):
     assert run("edit-class", "A", "--definition", "The first", "--rename", "Z") == 0
     assert run("edit-class", "Z", "--threshold", 30) == run("edit-class", "B", "--parent", "Z") == 0
     assert run("edit-class", "C", "--split", "D", "C0") == run("edit-class", "D", "--delete") == 0
-    assert run("class", "z", "--logo", tmp_path / "z.svg") == 0
+    assert run("class", "z", "-o", tmp_path / "z.svg") == 0
     assert (tmp_path / "z.svg").read_text().startswith("<svg")
     capsys.readouterr()
     assert run("class", "Z") == run("classes", "--level", 2) == 0

@@ -7,11 +7,12 @@ from argparse import ArgumentTypeError, Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from ssvq.cli.commands.decide import report_step
 from ssvq.cli.flags.common import Commands, add_command, add_compute, add_curator, given, positive
 from ssvq.cli.opening import open_project
 from ssvq.cli.outputs import writing
-from ssvq.cli.terminal import Meter, say
-from ssvq.core import InputError
+from ssvq.cli.terminal import Meter
+from ssvq.core import InputError, tidy
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
     from ssvq.project.exporting import ClassFormat
 
 _FACTS = ("definition", "references", "cross_references", "accession")
-_FILES: tuple[ClassFormat, ...] = ("alignment", "hmm", "logo")
+_FILES: dict[str, ClassFormat] = {".fasta": "alignment", ".hmm": "hmm", ".svg": "logo"}
 
 
 def register(commands: Commands) -> None:
@@ -35,10 +36,11 @@ def register(commands: Commands) -> None:
         commands, "class", _class, "show a class, or write its profile files", project=True
     )
     show.add_argument("name", metavar="CLASS")
-    show.add_argument("--members", action="store_true", help="list its members, weakest first")
-    show.add_argument("--alignment", type=Path, metavar="OUT.fasta", help="write its alignment")
-    show.add_argument("--hmm", type=Path, metavar="OUT.hmm", help="write its profile")
-    show.add_argument("--logo", type=Path, metavar="OUT.svg", help="write its logo")
+    one = show.add_mutually_exclusive_group()
+    one.add_argument("--members", action="store_true", help="list its members, weakest first")
+    files = "write its alignment (.fasta), profile (.hmm) or logo (.svg)"
+    one.add_argument("-o", "--output", type=Path, metavar="FILE", help=files)
+    show.set_defaults(suffixes=list(_FILES))
     add_compute(show)
 
     summary = "describe, rename, merge, move, split or delete a class"
@@ -79,6 +81,10 @@ def _trained(args: Namespace) -> Project:
 
 
 def _print(table: pd.DataFrame) -> None:
+    """Print tab-separated lines that are safe to open in a spreadsheet."""
+    from ssvq.project.classes import guard
+
+    table = table.map(lambda cell: guard(tidy(cell)) if isinstance(cell, str) else cell)
     print(table.to_csv(sep="\t", index=False, lineterminator="\n"), end="")
 
 
@@ -91,13 +97,14 @@ def _classes(args: Namespace) -> None:
 
 
 def _class(args: Namespace) -> None:
-    project = _trained(args)
-    if files := given(args, _FILES):
-        for form in filter(files.get, _FILES):
-            data = project.export_class(args.name, form, Meter())
-            with writing(files[form]) as out:
-                out.write(data)
+    if args.output:
+        if (form := _FILES.get(args.output.suffix.lower())) is None:
+            raise InputError(f"Cannot write {args.output}: the formats are {', '.join(_FILES)}.")
+        data = _trained(args).export_class(args.name, form, Meter())
+        with writing(args.output) as out:
+            out.write(data)
         return
+    project = _trained(args)
     scores = project.class_scores(args.name, Meter())
     Meter.clear()
     if args.members:
@@ -120,6 +127,7 @@ def _class(args: Namespace) -> None:
         "Cross-references": "; ".join(facts.cross_references),
         "Members": sources,
         "Exemplars": " ".join(members.loc[members["exemplar"], "id"]),
+        "Testing": project.how_well_tested(args.name),
         "Weakest member": first(scores.members),
         "Best outsider": first(scores.outsiders),
         "Threshold": "" if scores.threshold is None else f"{scores.threshold:g} bits, {whose}",
@@ -128,24 +136,16 @@ def _class(args: Namespace) -> None:
 
 
 def _edit(args: Namespace) -> None:
-    from ssvq.project.deciding import summary
-
     facts = given(args, _FACTS)
     changing = args.delete or given(args, ["threshold", "rename", "merge_into", "parent", "split"])
     if not (facts or changing):
         raise InputError("Say what to change. `ssvq edit-class --help` lists the choices.")
     # A profile and a split take in the predicted members, so those must be today's.
     project = (_trained if args.split or args.threshold is not None else open_project)(args)
-    stored = False
-    for step in (
-        lambda: project.describe_class(args.name, **facts) if facts else None,
-        lambda: _change(project, args) if changing else None,
-    ):
-        if revision := step():
-            say(f"Step {revision}: {summary(project.snapshot().state.log[revision - 1])}.")
-            stored = True
-    if not stored:
-        say("Nothing was changed.")
+    if facts:
+        report_step(project, project.describe_class(args.name, **facts))
+    if changing:
+        report_step(project, _change(project, args))
 
 
 def _change(project: Project, args: Namespace) -> int | None:

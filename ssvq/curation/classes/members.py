@@ -8,6 +8,7 @@ import pandas as pd
 
 from ssvq.core import PEOPLE, Indices, InputError, Mask, levels
 from ssvq.curation.overview import overview
+from ssvq.curation.quality.checks import class_tests
 from ssvq.curation.snapshot import Snapshot
 
 
@@ -59,6 +60,11 @@ class Membership:
             for row, name in pairs
             if name and row >= 0 and self.usable[result.positions[row]]
         }
+
+    @cached_property
+    def testing(self) -> dict[str, str]:
+        """For each class with records of its own, a phrase on how well it is tested."""
+        return dict(class_tests(self.view)[["class", "how_well_tested"]].to_numpy().tolist())
 
     def name(self, typed: object) -> str:
         """Return the class that a typed name means, or refuse it."""

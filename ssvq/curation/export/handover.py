@@ -86,6 +86,7 @@ def _classes(
     table = release.membership.classes.drop(columns="threshold")
     own = release.membership.own if release.view.settings.kind != "matrix" else {}
     files = [f"classes/{stems[name]}.fasta" if own.get(name) else "" for name in table["label"]]
+    table["how_well_tested"] = table["label"].map(release.membership.testing)
     table.insert(1, "file", files)
     table.insert(2, "records", table.pop("records"))
     return table.join(pd.DataFrame([facts.get(name, {}) for name in table["label"]], dtype=object))

@@ -9,7 +9,8 @@ from ssvq.core import PEOPLE
 from ssvq.curation.classes.seeds import SEED_SIZE
 from ssvq.curation.export.references import cited
 from ssvq.curation.export.release import Release
-from ssvq.curation.quality import audit
+from ssvq.curation.homology.wording import methods_sentences as homology_sentences
+from ssvq.curation.quality.wording import methods_sentences as audit_sentences
 from ssvq.curation.snapshot import Snapshot
 from ssvq.proximity import describe
 from ssvq.proximity.embed.models import describe_model as describe_language_model
@@ -39,18 +40,6 @@ def methods(release: Release) -> Methods:
     paragraphs = [" ".join(sentences) for sentences in parts if sentences]
     inputs = (f"{sha}  {name}" for each in release.receipts for name, sha in each.inputs)
     return Methods(paragraphs, cited(" ".join(paragraphs)), list(dict.fromkeys(inputs)))
-
-
-def audit_sentences(view: Snapshot) -> list[str]:
-    """Say what the audits found."""
-    if (report := audit.report(view)) and report.answered:
-        low, high = report.interval
-        return [
-            f"In a blind audit of {report.answered} random predictions of revision "
-            f"{report.revision}, {report.wrong} were wrong and {report.undecided} undecided "
-            f"(exact {audit.LEVEL:.0%} interval for the error rate: {low:.1%} to {high:.1%})."
-        ]
-    return []
 
 
 def _labelling(release: Release) -> list[str]:
@@ -103,6 +92,7 @@ def _model(view: Snapshot) -> list[str]:
         f"The model was '{settings.model}' (seed {settings.seed}), with an error rate of "
         f"{100 * settings.error_rate:g}%."
     )
+    sentences.append(homology_sentences(settings.kind, settings.scoring))
     if count := len(view.state.thresholds):
         sentences.append(
             f"For {count:,} of the classes, a record was called only if its bit score against the "

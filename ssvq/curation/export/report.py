@@ -11,9 +11,10 @@ from ssvq import __version__
 from ssvq.core import PEOPLE, levels
 from ssvq.curation.classes.cross_references import link
 from ssvq.curation.classes.families import Family
-from ssvq.curation.export.methods import audit_sentences, methods
+from ssvq.curation.export.methods import methods
 from ssvq.curation.export.profiles import separation
 from ssvq.curation.export.release import Release
+from ssvq.curation.quality.wording import methods_sentences as audit_sentences
 
 MOST_LOGOS = 40
 MOST_LEAVES = 120
@@ -33,6 +34,7 @@ def report(release: Release) -> str:
     for number, row in enumerate(rows, 1):
         row["number"], row["colour"] = number, release.colours[row["label"]]
         row["name"] = levels.leaf(row["label"], view.settings.levels)
+        row["testing"] = release.membership.testing.get(row["label"], "")
         row["profile"] = profiles.get(row["label"])
         row["links"] = [
             (each, link(each)) for each in view.state.facts(row["label"]).cross_references

@@ -30,7 +30,8 @@ def heading(view: Snapshot, row: pd.Series, tested: str) -> None:
             tag("p.definition", facts.definition) if facts.definition else "",
             tag("p.links", *map(_linked, facts.cross_references)) if facts.cross_references else "",
             *(tag("p.faint", _linked(reference)) for reference in facts.references),
-            tag("p", members, " ", tested),
+            tag("p", members),
+            tag("p.faint", f"{tested}.") if tested else "",
         )
     )
 
