@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 ORDERS: dict[Order, str] = {"gain": "Most instructive", "credibility": "Lowest credibility"}
 
 project, view = frame.begin("Here you label the records that teach the model most.")
+frame.follow_model(view)
 queue, set_b, find, parked, audit = st.tabs(
     ["Queue", "Set B", "Find", "Parked", "Audit"], key="view", bind="query-params"
 )

@@ -93,6 +93,11 @@ def hold_still() -> None:
     session.tab().redraw_after = None
 
 
+def follow_model(view: Snapshot) -> None:
+    """Redraw this page for the next model, even if decisions made elsewhere bring that about."""
+    session.tab().redraw_after = _model_stamp(view)
+
+
 def _model_stamp(view: Snapshot) -> Hashable:
     return (view.result.revision, view.result.fingerprint) if view.result else (0, "")
 

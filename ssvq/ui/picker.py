@@ -92,7 +92,7 @@ def class_picker(
         "tab": tab.id,
         "subject": stamp,
         "draft": f"{name} {value} {draft}",
-        "classes": endpoints.offer("classes", lambda _: class_options(project.snapshot())),
+        "classes": endpoints.offer("classes", lambda _: _classes(project)),
         "buttons": [_drawn(button) for button in buttons],
         "answered": tab.answered.get(name),
         "problem": feedback.refusal(key),
@@ -116,6 +116,11 @@ def _stamp(subject: object) -> str:
     if isinstance(subject, str):
         return subject
     return blake2b(repr(subject).encode(), digest_size=8).hexdigest()
+
+
+def _classes(project: Project) -> dict[str, Any]:
+    view = project.snapshot()
+    return {"names": class_options(view), "keepCase": view.settings.keep_case}
 
 
 def _drawn(button: Button) -> dict[str, Any]:

@@ -121,9 +121,18 @@ def test_inner_level_is_an_answer_among_thousands_of_classes(tab, project):
     tab.click("Label 1 record")
     tab.stored(f"Labelled {record} as TK")
 
+    project.configure(keep_case=True)
+    tab.tick(0)
+    tab.class_box().fill("TK:SRC")
+    tab.click("Label 1 record")
+    tab.sees("No class is called “TK:SRC”")
+    tab.page.get_by_role("option", name="New class").click()
+    tab.click("Label 1 record")
+    tab.stored(f"Labelled {record} as TK:SRC")
+
     def with_thousands(route):
         answer = route.fetch().json()
-        route.fulfill(json=answer + names if isinstance(answer, list) else answer)
+        route.fulfill(json=answer | {"names": names})
 
     tab.page.route("**/_ssvq/*", with_thousands)
     tab.tick(0)

@@ -110,8 +110,9 @@ class Picker {
 
   // The list is fetched when the box is entered, so that thousands of classes cost the page nothing.
   load() {
-    return (this.loading = call(this.data.classes).then((response) => response.json()).then((found) => {
-      this.classes = found.map(([name, about]) => ({ name, about, key: folded(name) }));
+    return (this.loading = call(this.data.classes).then((response) => response.json()).then(({ names, keepCase }) => {
+      this.keepCase = keepCase;
+      this.classes = names.map(([name, about]) => ({ name, about, key: folded(name) }));
       this.loaded = true;
       this.show();
       if (!this.list.hidden) this.open(this.options[this.at]?.name);
@@ -123,10 +124,10 @@ class Picker {
     this.say(make("div.problem", { role: "alert" }, words));
   }
 
-  // The class that the text names. Where two differ only in case, the text must be exact.
+  // The class that the text names. Where case tells classes apart, the text must be exact.
   exact() {
     const typed = this.box.value.trim(), same = this.classes.filter((each) => each.key === folded(typed));
-    return same.find((each) => each.name === typed) ?? (same.length === 1 ? same[0] : undefined);
+    return same.find((each) => each.name === typed) ?? (same.length === 1 && !this.keepCase ? same[0] : undefined);
   }
 
   open(marked) {
@@ -146,7 +147,8 @@ class Picker {
     this.place();
     // Enter takes a class only if there is no doubt which is meant.
     const kept = this.options.findIndex((option) => option.name === marked && !option.fresh);
-    this.mark(kept >= 0 ? kept : typed && (exact || found.length <= 1) ? 0 : -1);
+    const plain = exact || !found.length || (found.length === 1 && found[0].key !== folded(typed));
+    this.mark(kept >= 0 ? kept : typed && plain ? 0 : -1);
   }
 
   // The list is fixed to the window, so that no scrolling container cuts it off.
