@@ -66,14 +66,14 @@ def list_groups() -> None:
     st.caption(groups.NAMING if page else "No group is left to show.")
     for number in page:
         found, key = grouping.summary(number), f"group {detail} {number}"
-        groups.group_card(project, view, found, f"Group {number}", key, found.name)
+        groups.group_card(project, view, found, f"Group {number}", key)
 
 
 def list_splits() -> None:
     """Show each divided class's groups, with a box to give one of them a name of its own."""
     st.caption(
-        "These classes' members fall into distinct groups. To split one off, give it a new name. "
-        "Members that people labelled keep their class: relabel them under Members."
+        "These classes' members fall into distinct groups. To split one off, give it a new name: "
+        "its labels move to the new class, and its predicted members get the name as a hint."
         if grouping.splits
         else "No class holds distinct groups at this level of detail."
     )
@@ -84,7 +84,7 @@ def list_splits() -> None:
         st.html(tag("div.row", tag("span.title", class_name(view, split.label)), words))
         for number, found in zip(split.groups, parts, strict=True):
             key = f"split {detail} {number} {split.label}"
-            groups.group_card(project, view, found, f"In group {number}", key, "")
+            groups.group_card(project, view, found, f"In group {number}", key, split.label)
 
 
 if listing.open:

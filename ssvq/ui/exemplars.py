@@ -10,7 +10,7 @@ import streamlit as st
 
 from ssvq.figures.colours import colour
 from ssvq.project.exploring import name_of, taxon_of
-from ssvq.ui import drawings, groups, panel, records
+from ssvq.ui import drawings, groups
 from ssvq.ui.panel.names import class_name, identifier, warning
 from ssvq.ui.picker import Button, Choice, class_picker
 from ssvq.ui.text import Html, counted, tag
@@ -88,21 +88,12 @@ def _exemplar(project: Project, view: Snapshot, number: int, key: str) -> None:
         button = Button("Confirm", label, default=found.label)
     with st.container(horizontal=True):
         st.html(_summary(found))
-        with st.container(width=380):
+        with st.container(width=groups.BOX_WIDTH):
             class_picker(f"exemplar {key}", [button], subject=[record.id], prompt="Correct to")
-            opened = st.pills(
-                "Show",
-                ["Evidence", "Members"],
-                key=f"show {key}",
-                label_visibility="collapsed",
-                persist_state="session",
-            )
+            opened = groups.offer_details(f"exemplar {key}")
     st.html(_strip(view, found))
-    if opened == "Evidence":
-        panel.show(project, view, record.id, f"exemplar {key}")
-    elif opened == "Members":
-        ids = [member.id for member in found.members]
-        records.pick_and_decide(view, f"members {key}", lambda: records.rows(view, ids))
+    members = [member.id for member in found.members]
+    groups.show_details(project, view, opened, record.id, members, f"exemplar {key}")
 
 
 def _summary(found: Exemplar) -> Html:

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from ssvq.project import Project
 
 T = TypeVar("T")
+BOX_WIDTH = 380
 NAMING = (
     "Naming a group labels its representative. The other members get the name as a hint, which "
     "guides the model and never counts as checked."
@@ -85,28 +86,53 @@ def naming(view: Snapshot, found: Summary, text: str) -> Button:
     return Button(text, store, warn=warn, tip=NAMING)
 
 
+def splitting(view: Snapshot, found: Summary, label: str) -> Button:
+    """Return the button that moves these members of a class into a new one."""
+    chosen = found.representative.id
+    ids = [chosen, *(record for record in found.ids if record != chosen)]
+
+    def store(project: Project, choice: Choice) -> int | None:
+        return project.split_class(label, ids, choice.label, seen=view.state.revision)
+
+    return Button("Split off", store, "text")
+
+
 def group_card(
-    project: Project, view: Snapshot, found: Summary, title: str, key: str, offer: str
+    project: Project, view: Snapshot, found: Summary, title: str, key: str, split_from: str = ""
 ) -> None:
-    """Draw a group with a box to name it, which starts with `offer`."""
+    """Draw a group with a box to name it, or to split it from its class."""
+    chosen = found.representative.id
     with st.container(border=True, key=f"card {key}"):
         with st.container(horizontal=True):
             st.html(summary_card(view, found, title))
-            with st.container(width=380):
-                class_picker(
-                    key,
-                    [naming(view, found, "Name group")],
-                    subject=[found.representative.id, *found.ids],
-                    value=offer,
-                )
-                opened = st.pills(
-                    "Show",
-                    ["Evidence", "Members"],
-                    key=f"show {key}",
-                    label_visibility="collapsed",
-                    persist_state="session",
-                )
-        if opened == "Evidence":
-            panel.show(project, view, found.representative.id, key)
-        elif opened == "Members":
-            records.pick_and_decide(view, f"members {key}", lambda: records.rows(view, found.ids))
+            with st.container(width=BOX_WIDTH):
+                subject = [chosen, *found.ids]
+                if split_from:
+                    button = splitting(view, found, split_from)
+                    class_picker(key, [button], subject=subject, prompt="The new class's name")
+                else:
+                    button = naming(view, found, "Name group")
+                    class_picker(key, [button], subject=subject, value=found.name)
+                opened = offer_details(key)
+        show_details(project, view, opened, chosen, found.ids, key)
+
+
+def offer_details(key: str) -> str | None:
+    """Draw the choice between a record's evidence and the members that it stands for."""
+    return st.pills(
+        "Show",
+        ["Evidence", "Members"],
+        key=f"show {key}",
+        label_visibility="collapsed",
+        persist_state="session",
+    )
+
+
+def show_details(
+    project: Project, view: Snapshot, opened: str | None, record: str, members: list[str], key: str
+) -> None:
+    """Draw what was chosen with `offer_details`."""
+    if opened == "Evidence":
+        panel.show(project, view, record, key)
+    elif opened == "Members":
+        records.pick_and_decide(view, f"members {key}", lambda: records.rows(view, members))

@@ -4,7 +4,8 @@ import re
 
 from playwright.sync_api import expect
 
-from ssvq import Project
+from ssvq import File, Project
+from tests.curation.test_evidence import protein
 
 CHART = "document.querySelector('.ssvq-map').parentNode.ssvq"
 ON_SCREEN = f"""() => {{
@@ -23,7 +24,7 @@ def test_a_group_is_named_before_there_are_labels(tab, home, few_proteins):
     tab.open("groups", project).sees("Representative")
     tab.fits(800)
     group = project.grouping().summary(1)
-    tab.click("Evidence")
+    tab.page.get_by_text("Evidence", exact=True).first.click()
     tab.sees("20 nearest records")
     tab.fits(800)
     tab.pick_class("First")
@@ -98,3 +99,19 @@ def test_the_map_keeps_its_zoom_filter_and_lasso_through_a_retrain(tab, project)
     tab.stored("Western")
     labels = project.snapshot().state.evidence
     assert {record for record in labels if labels[record] == "Western"} == caught
+
+
+def test_an_audit_question_shows_references_and_a_stranger_takes_a_line(tab, project):
+    project.add(File("stranger.fasta", f">stranger\n{protein(0)}\n".encode()))
+    project.train()
+    project.start_audit(3)
+    tab.open("label", project, "&view=Audit")
+    classes = tab.page.locator(".ssvq-reference > :nth-child(2)")
+    expect(classes).to_have_text(project.snapshot().state.classes)
+    assert tab.page.locator(".ssvq-verdict, .ssvq-candidate, .ssvq-hits").count() == 0
+    tab.view("Find")
+    tab.type("Find", "stranger")
+    tab.tick(0)
+    tab.sees("20 no better than chance")
+    expect(tab.page.locator(".ssvq-verdict")).to_contain_text("No call")
+    assert tab.page.locator(".ssvq-coverage, .ssvq-tree, .ssvq-stack").count() == 0

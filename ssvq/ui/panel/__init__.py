@@ -7,8 +7,11 @@ from typing import TYPE_CHECKING
 
 import streamlit as st
 
+from ssvq.core.profiles import PROFILED_KINDS
+from ssvq.ui import residues
 from ssvq.ui.panel import aligned, hits, references
 from ssvq.ui.panel.cards import candidate_cards, record_card
+from ssvq.ui.text import tag
 
 if TYPE_CHECKING:
     from ssvq.curation.evidence.found import Evidence
@@ -51,12 +54,15 @@ def _hits_and_columns(view: Snapshot, found: Evidence, key: str) -> None:
     members = [hit for each in found.candidates for hit in each.members]
     costs = accumulate(hit.cells for hit in found.hits + members)
     quick = sum(cost <= QUICK_CELLS for cost in costs)
-    place = st.container()
-    if quick < len(found.hits + members):
+    if quick == len(found.hits + members):
+        place = st.container()
+    else:
         words = "All the nearest records, their tree, and the record above each class"
         place = st.expander(words, key=f"hits {key}", on_change="rerun")
         if not place.open:
-            st.html(hits.listing(view, found.hits[: max(1, min(quick, 5))]))
+            st.html(tag("div", hits.listing(view, found.hits[: max(1, min(quick, 5))])))
             return
-    place.html(hits.with_tree(view, found))
-    place.html(aligned.under_classes(view, found))
+    place.html(tag("div", hits.with_tree(view, found), aligned.under_classes(view, found)))
+    if found.in_project and view.settings.kind in PROFILED_KINDS and len(found.stack.blocks) > 1:
+        with place:
+            residues.link(found.record.id)

@@ -64,7 +64,7 @@ def under_classes(view: Snapshot, found: Evidence) -> Html:
     heading = "Columns that tell the classes apart" if chosen else "Aligned with the members"
     lead = tag("span.faint", "Of each class's own letters, this record has") if tally else ""
     return tag(
-        "div",
+        "div.under",
         tag("div.row", tag("b", heading), lead, *tally),
         tag("div.stack", *parts),
         tag("div.faint.small", _KEY),
