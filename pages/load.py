@@ -1,10 +1,9 @@
 """Load: start a project, reopen one, or add to the open one."""
 
-import pandas as pd
 import streamlit as st
 
-from ssvq.ui import frame, loading, projects, records, settings
-from ssvq.ui.text import counted
+from ssvq.ui import frame, loading, projects, settings
+from ssvq.ui.loading import receipts
 
 opened = frame.begin_any()
 if opened:
@@ -23,17 +22,16 @@ if opened and this.open:
     with left:
         if st.button("Start labelling", type="primary", icon=":material/arrow_forward:"):
             projects.enter(project.folder.name, "pages/label.py")
-        loading.receipts(project)
+        receipts.show(project)
         st.caption(view.plan.words)
-        if view.compared and (changes := view.model.changes):
-            st.subheader(f"{counted(len(changes), 'prediction')} changed")
-            st.caption("When sequences were last added, or the settings changed.")
-            table = pd.DataFrame(changes, columns=["id", "before", "after"])
-            records.show(table[~table["id"].isin(view.blind)])
-        with st.expander("Settings"):
+        with st.container():  # always there, so that an open Settings panel keeps its place
+            receipts.changes(view)
+        with st.expander("Settings", key="settings panel"):
             settings.form(view)
     with right:
         loading.add_to(view)
+        with st.expander("Remove records", key="removal panel"):
+            loading.remove_from(view)
 else:
     left, right = (others if opened else st).columns(2, gap="large")
     with left:

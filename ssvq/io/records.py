@@ -10,7 +10,7 @@ from ssvq.core.errors import Message
 from ssvq.io import limits
 from ssvq.io.files import File, FileLike, load
 from ssvq.io.labels import lineages
-from ssvq.io.labels.fields import LINEAGE, field_labels
+from ssvq.io.labels.fields import field_labels
 from ssvq.io.matrices.forms import read_given
 from ssvq.io.options import ReadOptions
 from ssvq.io.packed import unpack
@@ -78,7 +78,7 @@ def with_lineage_levels(options: ReadOptions) -> ReadOptions:
     """Make lineages a hierarchy unless told otherwise, or a genus would be its family's rival."""
     if not isinstance(options, ReadOptions):
         raise InputError(f"The options must be an ssvq.ReadOptions, not {type(options).__name__}.")
-    if options.levels is None and column_key(options.label_field or "") == LINEAGE:
+    if options.levels is None and column_key(options.label_field or "") == lineages.LINEAGE:
         return replace(options, levels=lineages.SEPARATOR)
     return options
 

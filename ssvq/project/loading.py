@@ -18,7 +18,6 @@ from ssvq.curation.snapshot import Snapshot
 from ssvq.io import FileLike, Loaded, ReadOptions, Receipt, TableOptions, merge
 from ssvq.io import limits as limits
 from ssvq.io import preview_table as preview_table
-from ssvq.io import read_labels as read_labels
 from ssvq.io import read_records as read_records
 from ssvq.io.export import archive
 from ssvq.io.labels.fields import offered_fields as offered_fields

@@ -29,7 +29,9 @@ def settings_for(settings: Settings, options: ReadOptions, table: TableOptions) 
     if levels and settings.levels and levels.strip() != settings.levels.strip():
         text = f"The project parts levels with {settings.levels!r}, not {levels!r}."
         raise InputError(Message(f"{text} Write the labels so, or change the setting.", "levels"))
-    levels = settings.levels or levels or with_lineage_levels(options).levels or ""
+    by_lineage = ReadOptions(label_field=table.label_column)
+    implied = with_lineage_levels(options).levels or with_lineage_levels(by_lineage).levels
+    levels = settings.levels or levels or implied or ""
     keep_case = settings.keep_case or options.keep_case or table.keep_case
     if (levels, keep_case) == (settings.levels, settings.keep_case):
         return settings

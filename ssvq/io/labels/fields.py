@@ -4,19 +4,15 @@ from ssvq.core import GivenLabel, Record
 from ssvq.core.errors import Message
 from ssvq.io.labels import lineages
 from ssvq.io.labels.checks import clean_labels, settle, tally
+from ssvq.io.labels.lineages import LINEAGE
 from ssvq.io.options import ReadOptions
 from ssvq.io.receipt import Receipt, asking, choices, quoted
 from ssvq.io.tables.columns import column_key, imported_name
 
-LINEAGE = "lineage"
-
 
 def offered_fields(records: list[Record]) -> list[str]:
     """List the fields that can give labels. Columns named for ranks give a lineage together."""
-    names = dict.fromkeys(name for record in records for name in record.extra)
-    keys = set(map(column_key, names))
-    joins = LINEAGE not in keys and len(keys.intersection(lineages.RANKS)) > 1
-    return [*names, LINEAGE] if joins else list(names)
+    return lineages.with_lineage(list(dict.fromkeys(n for record in records for n in record.extra)))
 
 
 def field_labels(records: list[Record], options: ReadOptions, receipt: Receipt) -> list[GivenLabel]:

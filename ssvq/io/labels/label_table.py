@@ -21,6 +21,7 @@ from ssvq.io.tables.formulas import unguard
 from ssvq.io.tables.rows import Row
 
 PREVIEW_ROWS = 8
+_PROGRAMS_COLUMNS = ("product", "orthogroup", "hog", "taxon", "taxonomy")
 
 _Matched = list[tuple[str, Row]]
 
@@ -50,6 +51,13 @@ class TablePreview(NamedTuple):
     """The sheet shown."""
     is_export: bool
     """Whether ssvq wrote the table, which then says for each label where it came from."""
+    by_program: bool
+    """Whether the labels look like an annotation tool's, which no person may have checked."""
+
+    @property
+    def label_choices(self) -> list[str]:
+        """The columns, and `lineage` if those named for ranks can be joined into one."""
+        return lineages.with_lineage(self.columns)
 
 
 def preview_table(
@@ -65,8 +73,17 @@ def preview_table(
         for chosen in (found.id_columns, found.label_columns)
     )
     top = [[row.cell(at) for at in range(len(found.names))] for row in found.rows[:PREVIEW_ROWS]]
-    is_export = OwnExport.wrote(found)
-    return TablePreview(sheets.names, found.names, id_column, label_column, top, sheet, is_export)
+    by_program = bool(found.tool) or column_key(label_column or "") in _PROGRAMS_COLUMNS
+    return TablePreview(
+        sheets.names,
+        found.names,
+        id_column,
+        label_column,
+        top,
+        sheet,
+        OwnExport.wrote(found),
+        by_program,
+    )
 
 
 def read_labels(

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 
+LINEAGE = "lineage"
 SEPARATOR = ";"
 RANKS = (
     "domain",
@@ -48,6 +49,13 @@ def header_lineage(record_id: str, description: str) -> str:
 def is_lineage(text: str) -> bool:
     """Tell whether a text is a lineage and nothing else."""
     return _PLAIN.fullmatch(text) is not None
+
+
+def with_lineage(names: list[str]) -> list[str]:
+    """Add `lineage` to columns of which two or more are named for ranks."""
+    keys = {name.casefold() for name in names}
+    joins = LINEAGE not in keys and len(keys.intersection(RANKS)) > 1
+    return [*names, LINEAGE] if joins else names
 
 
 def column_lineage(cells: Mapping[str, str]) -> str:

@@ -123,9 +123,8 @@ def _find_structure(
     """Find a table's structure, adding a column `lineage` if that is asked for and is missing."""
     headings, rows = _split_header(table, rows, index, options)
     names = distinct_names(headings)
-    keys = set(map(column_key, names))
-    ranks = len(keys.intersection(lineages.RANKS))
-    if column_key(options.label_column or "") == "lineage" and "lineage" not in keys and ranks:
+    asked = column_key(options.label_column or "") == lineages.LINEAGE
+    if asked and lineages.with_lineage(names) != names:
         for row in rows:
             cells = {name: row.cell(at) for at, name in enumerate(names)}
             row.cells[: len(names)] = [*cells.values(), lineages.column_lineage(cells)]
