@@ -6,6 +6,7 @@ from itertools import islice
 from ssvq.core import InputError
 from ssvq.core.errors import Message
 from ssvq.core.receipt import Receipt as Receipt
+from ssvq.core.wording import counted as counted
 
 MOST_PROBLEMS = 25
 MOST_NAMES = 10
@@ -42,8 +43,3 @@ def choices(names: Iterable[str]) -> str:
 def quoted(text: str) -> str:
     """Quote the start of a text, with invisible characters spelled out."""
     return repr(text if len(text) <= 60 else text[:57] + "...")
-
-
-def counted(count: int, noun: str) -> str:
-    """Return a count with its noun, such as `1 row` or `2,000 rows`."""
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
