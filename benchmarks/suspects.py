@@ -53,7 +53,7 @@ def plant(labels, rng, smallest):
 
 
 def measure(project, labels, smallest=3, keep=None):
-    """Return the mean numbers of swaps in the top of the list, and of labels that deserve a look."""
+    """Return how many swaps reach the top of the list, and how many labels deserve a look."""
     found = []
     for seed in range(SEEDS):
         rng = random.Random(seed)

@@ -86,4 +86,5 @@ def _cohesion(classes: Indices, rival: Indices, at_home: Floats, in_rival: Float
     others, home = of_others(classes, np.ones(len(classes))), of_others(classes, at_home)
     alongside = of_others(classes * (rival.max() + 2) + rival + 1, in_rival)
     held = home + ELSEWHERE * (others - home - alongside)
-    return np.sqrt(((held + UNTESTED**2) / (others + 1)).clip(0))
+    away = 1 - alongside / (others + 1)
+    return np.sqrt(((held + UNTESTED**2) / (others + 1)).clip(0)) * away
