@@ -17,7 +17,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 import ssvq
-from ssvq.curation.quality import misfits
+from ssvq.curation.review import misfits
 from ssvq.io import read_records
 
 SWAPS, TOP, SEEDS = 20, 50, 5

@@ -34,7 +34,7 @@ class ReviewingMethods(ProjectBase):
             `id`, `label`, the class that `others_say`, `suspicion` (from 0 to 1; above 0.5
             deserves a look), `source`, `evidence` and `description`.
         """
-        from ssvq.curation.quality.suspects import suspects
+        from ssvq.curation.review.suspects import suspects
 
         return self._table(suspects, view)
 
@@ -54,7 +54,7 @@ class ReviewingMethods(ProjectBase):
             `id`, `old_name`, `proposed_name`, `verdict` and the evidence. Names that differ come
             first.
         """
-        from ssvq.curation.quality.review import review, with_alignments
+        from ssvq.curation.review.proposals import review, with_alignments
 
         view = self._reviewed(view)
         table = self._table(review, view)
@@ -100,7 +100,7 @@ class ReviewingMethods(ProjectBase):
             The rarer `name`, what it seems the `same_as`, their `records` and `other_records`, and
             how many of the first lie `among` the second.
         """
-        from ssvq.curation.quality.suspects import synonyms
+        from ssvq.curation.review.suspects import synonyms
 
         return self._table(synonyms, view)
 

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ssvq.curation.overview import overview
-from ssvq.curation.quality.suspects import SUSPECT, Names, differ
+from ssvq.curation.review.suspects import SUSPECT, Names, differ
 from ssvq.curation.snapshot import Snapshot
 from ssvq.proximity.alignment.traceback import hit_figures
 from ssvq.store.state import LabelState

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ssvq.core import Floats, Indices, Mask, levels
-from ssvq.curation.quality.misfits import Misfits, misfits
+from ssvq.curation.review.misfits import Misfits, misfits
 from ssvq.curation.snapshot import Snapshot
 
 SUSPECT = 0.5
