@@ -23,7 +23,7 @@ _MARK_COLOURS = {"|": "#30a05066", "+": "#f8b84866", " ": "#d0082830"}
 ALIGNMENT_KEY = "Green: identical. Amber: similar. Red: a gap."
 PATH_KEY = "Darker bands are denser. Green joins equal bands, amber unequal; red marks a gap."
 _BLOCK = 90
-_BAND_PIXELS = 2.5
+_BAND_PIXELS = 2
 
 Patch = tuple[int, int, int, str]
 """A row, a first column, a number of columns and their colour."""

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import streamlit as st
 
 from ssvq.core.profiles import PROFILED_KINDS
-from ssvq.ui import residues
+from ssvq.ui import session
 from ssvq.ui.panel import aligned, hits, references
 from ssvq.ui.panel.cards import candidate_cards, record_card
 from ssvq.ui.text import tag
@@ -64,5 +64,9 @@ def _hits_and_columns(view: Snapshot, found: Evidence, key: str) -> None:
             return
     place.html(tag("div", hits.with_tree(view, found), aligned.under_classes(view, found)))
     if found.in_project and view.settings.kind in PROFILED_KINDS and len(found.stack.blocks) > 1:
-        with place:
-            residues.link(found.record.id)
+        place.page_link(
+            "pages/residues.py",
+            label="Residues that tell the candidates apart, in all their members",
+            icon=":material/sort_by_alpha:",
+            query_params={"project": session.key() or "", "record": found.record.id},
+        )

@@ -23,7 +23,10 @@ CLASSES_A_PAGE = 48
 def show(project: Project, view: Snapshot, record: Record, key: str) -> None:
     """Draw the references. Nothing in their order or their looks follows the prediction."""
     classes = view.state.classes
-    st.caption("Records that people labelled in each class, in alphabetical order of class.")
+    st.caption(
+        "Records that people labelled in each class, with the classes from A to Z."
+        + " The numbers are edit distances to this record." * (view.settings.kind == "chromosome")
+    )
     if len(classes) > CLASSES_A_PAGE:
         with st.container(horizontal=True, vertical_alignment="center"):
             query = st.text_input(
