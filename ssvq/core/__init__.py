@@ -1,7 +1,7 @@
 """The types that every layer shares, and the errors."""
 
 from ssvq.core.errors import Cancelled, InputError, ProjectError, SsvqError
-from ssvq.core.fit import MODELS, Fit, Prototypes, Reason, confidence, credibility
+from ssvq.core.fit import MODELS, Fit, Prediction, Prototypes, Reason, confidence, credibility
 from ssvq.core.labels import PEOPLE, GivenLabel, Source, class_key, tidy
 from ssvq.core.progress import Progress, no_progress
 from ssvq.core.proximity import Floats, Indices, Mask, Neighbours, Proximity
@@ -20,6 +20,7 @@ __all__ = [
     "Kind",
     "Mask",
     "Neighbours",
+    "Prediction",
     "Progress",
     "ProjectError",
     "Prototypes",

@@ -6,7 +6,17 @@ The scikit-learn estimators are imported on first use, as scikit-learn is slow t
 from importlib import import_module
 from typing import Any
 
-__all__ = ["CRPC", "RPC", "SCRPC", "ConsistencyMethod", "GuidedSCRPC", "HarmonicModel"]
+from ssvq.learn.description import describe_model
+
+__all__ = [
+    "CRPC",
+    "RPC",
+    "SCRPC",
+    "ConsistencyMethod",
+    "GuidedSCRPC",
+    "HarmonicModel",
+    "describe_model",
+]
 
 
 def __getattr__(name: str) -> Any:

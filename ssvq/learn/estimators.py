@@ -25,7 +25,7 @@ from ssvq.learn.memory import ArrayProximity
 from ssvq.learn.papers import conformal, graph
 from ssvq.learn.papers.rpc import Codebook, train_rpc
 from ssvq.learn.papers.scrpc import train_crpc, train_scrpc
-from ssvq.learn.train import train
+from ssvq.learn.train import Space, train
 
 Seed = int | np.random.RandomState | None
 _ROUNDING = 1e-6
@@ -164,7 +164,7 @@ class GuidedSCRPC(_Seeded):
     """
 
     def _learn(self, values: Floats, y: Indices) -> Indices:
-        self.result_ = train(self._proximity, y, seed=self._seed())
+        self.result_ = train(Space(self._proximity), y, seed=self._seed())
         return self.result_.predicted
 
     def _classify(self, new: Floats) -> Indices:

@@ -1,75 +1,110 @@
 """The queue: which record's label would teach the most."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
-from ssvq.core import Floats, Indices, Mask, Reason
-from ssvq.learn.guided.anchors import Spread
-from ssvq.learn.guided.field import Field
-from ssvq.learn.guided.weights import Opinion
+from ssvq.core import Floats, Indices, Mask, Neighbours
+from ssvq.learn.guided.constants import Constants
 
-_PICKS = 30
-_FEWEST_CANDIDATES = 20
-_MOST_CANDIDATES = 160
-_CELLS = 1_200_000
+PICKS = 30
+"""How many questions are chosen with regard to each other. The rest follow by their doubt."""
+_CANDIDATES = 200
+_WITNESSES = 1500
+"""How many records are sampled to estimate what an answer would settle."""
 _FOCUS = 1.5
-_TORN = 0.75
-_EXPLORATION = 5
-_LEAST_EXPLORATION = 0.3
+_LOCAL = 0.3
+_LONER = 0.05
 
 
-def doubts(opinion: Opinion, y: Indices) -> Floats:
-    """The chance that each prediction is wrong.
+@dataclass(frozen=True)
+class Doubts:
+    """What the queue reads of a model."""
 
-    While many classes have a single label, more are still to be found (Good and Turing), so
-    records that walks do not connect to a label are in doubt however clear their best class.
-    """
-    counts = np.bincount(y[y >= 0])
-    exploring = min(1, _EXPLORATION * (counts == 1).sum() / counts.sum())
-    known = 1 - max(exploring, _LEAST_EXPLORATION) * (1 - opinion.familiar)
-    right = np.exp(opinion.scores.max(axis=1)) * known * (1 - exploring * opinion.lost)
-    return np.where(y >= 0, 0, 1 - right)
+    points: Floats
+    neighbours: Neighbours
+    closeness: Floats
+    """(n,) the cosine with the nearest label's point, or 0."""
+    doubt: Floats
+    """(n,) how much is unknown about each record, from 0 to 1."""
+    nearest_label: Floats
+    """(n,) the dissimilarity to it; inf where none is known."""
+    related: Mask
+    """(n,) whether a record has any real relative."""
 
 
-def rank_questions(
-    field: Field, spread: Spread, doubt: Floats, askable: Mask, in_set_b: Mask, seed: int
-) -> Indices:
-    """Every askable record, set B first."""
-    # The power keeps a slight doubt about many records from outweighing a real one.
-    stakes = doubt.clip(0).astype(np.float32) ** _FOCUS
+def rank_questions(doubts: Doubts, askable: Mask, seed: int, constants: Constants) -> Indices:
+    """Return every askable record, best question first."""
+    # The power keeps a slight doubt about many records from outweighing a real one. An answer
+    # about a record with no relative settles nothing else.
+    stakes = (
+        doubts.doubt.clip(0) * askable * np.where(doubts.related, 1, _LONER)
+    ) ** _FOCUS + 1e-12
     # Drawing in proportion to the stakes spreads the order over every doubtful region. The
     # draws are the same at every retrain, so the candidates change little.
-    waits = np.random.default_rng(seed).exponential(size=len(stakes)) / (stakes + 1e-12)
-    order = np.lexsort((waits, ~in_set_b))
+    waits = np.random.default_rng(seed).exponential(size=len(stakes)) / stakes
+    order = np.argsort(waits, kind="stable")
     order = order[askable[order]]
-    candidates = order[: np.clip(_CELLS // len(stakes), _FEWEST_CANDIDATES, _MOST_CANDIDATES)]
-    if not len(candidates):
+    if not len(order):
         return order
-    covariances = field.candidates(candidates) - spread.explained(candidates)
-    picks = _pick(covariances, candidates, stakes, in_set_b)
+    witnesses = order[:_WITNESSES]
+    drawn = (
+        1 if len(order) == len(witnesses) else -np.expm1(-stakes[witnesses] * waits[witnesses[-1]])
+    )
+    settled = _settled(doubts, witnesses, constants)
+    picks = witnesses[_pick(settled, stakes[witnesses] / drawn, stakes[witnesses[:_CANDIDATES]])]
     return np.concatenate([picks, order[~np.isin(order, picks)]])
 
 
-def _pick(covariances: Floats, candidates: Indices, stakes: Floats, in_set_b: Mask) -> Indices:
-    """Greedily, the candidate that would settle the most, given the picks before it."""
-    places = np.arange(len(candidates))
-    least = 1e-3 * np.abs(covariances[places, candidates]) + 1e-20
-    waiting = np.ones(len(candidates), dtype=bool)
-    picks = []
-    for _ in range(min(_PICKS, len(candidates))):
-        variances = np.maximum(covariances[places, candidates], least)
-        gains = covariances @ stakes / variances * stakes[candidates]
-        best = np.lexsort((-gains, ~in_set_b[candidates], ~waiting))[0]
-        picks.append(best)
-        waiting[best] = False
-        share = covariances[best] / variances[best]
-        covariances -= np.outer(covariances[:, candidates[best]], share)
-        stakes *= 1 - np.clip(share, 0, 1)
-    return candidates[picks]
+def _settled(doubts: Doubts, witnesses: Indices, constants: Constants) -> Floats:
+    """Return how far the answer about each candidate would settle each witness, from 0 to 1.
+
+    The candidates are the first witnesses. An answer counts where it would be nearer than every
+    label, in the graph's geometry or by dissimilarity.
+    """
+    points, count = doubts.points[witnesses], min(_CANDIDATES, len(witnesses))
+    before = doubts.closeness[witnesses].astype(np.float32) ** constants.reach
+    after = (points[:count] @ points.T).clip(0) ** constants.reach
+    wide = (after - before).clip(0) / (1.02 - before)
+
+    number = np.full(len(doubts.points) + 1, -1)
+    number[witnesses[:count]] = np.arange(count)
+    indices, distances = (part[witnesses] for part in doubts.neighbours)
+    rows, places = np.nonzero(number[indices] >= 0)
+    radius = distances.max(axis=1, where=indices >= 0, initial=0)
+    nearest = doubts.nearest_label[witnesses]
+    nearest = np.where(np.isfinite(nearest), nearest, radius)
+    local = np.eye(count, len(witnesses), dtype=np.float32)
+    closer = 1 - distances[rows, places] / (nearest[rows] + 1e-12)
+    local[number[indices[rows, places]], rows] = closer.clip(0)
+    return (1 - _LOCAL) * wide + _LOCAL * local
 
 
-def reasons(opinion: Opinion) -> Indices:
-    """Why each record would be asked about."""
-    torn = np.exp(opinion.scores.max(axis=1)) < _TORN
-    return np.select(
-        [~opinion.resembles, torn], [Reason.UNLIKE, Reason.BETWEEN], Reason.REPRESENTATIVE
-    )
+def _pick(settled: Floats, stakes: Floats, own: Floats) -> list[int]:
+    """Choose, one by one, the candidate that settles the most after those before it."""
+    stakes, picks = stakes.astype(np.float32), []
+    for _ in range(min(PICKS, len(own))):
+        gains = settled @ stakes * own ** (1 / _FOCUS)
+        gains[picks] = -1
+        picks.append(int(gains.argmax()))
+        stakes, own = stakes * (1 - settled[picks[-1]]), own * (1 - settled[picks[-1], : len(own)])
+    return picks
+
+
+def with_tests(
+    queue: Indices, weights: Floats, labels: int, seed: int, every: int
+) -> tuple[Indices, Indices]:
+    """Put a test at each `every`-th label of the queue's head. Return the queue and the tests.
+
+    Other questions are about doubtful records, so only tests can show that sure predictions are
+    wrong. They are drawn at random, in proportion to `weights`.
+    """
+    head, rest = queue[:PICKS], queue[PICKS:]
+    rest = rest[weights[rest] > 0]
+    if not every or not len(rest):
+        return queue, queue[:0]
+    places = np.flatnonzero((labels + 1 + np.arange(len(head))) % every == 0)[: len(rest)]
+    waits = np.random.default_rng([seed, labels // every]).exponential(size=len(weights))
+    tests = rest[np.argsort(waits[rest] / weights[rest])[: len(places)]]
+    others = queue[~np.isin(queue, tests)]
+    return np.insert(others, places - np.arange(len(places)), tests), tests

@@ -1,6 +1,6 @@
 """The curator's loop, with known answers in the curator's place."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 import pandas as pd
@@ -8,25 +8,29 @@ import pandas as pd
 from ssvq.core import Fit, Indices, InputError, Progress, Proximity, no_progress
 from ssvq.learn.papers.rpc import class_distances
 from ssvq.learn.papers.scrpc import train_scrpc
-from ssvq.learn.train import train
+from ssvq.learn.train import Space, train
 
 LOOP = "ssvq"
 RANDOM_ORDER = "ssvq, random order"
 PLAIN = "plain SC-RPC, random order"
 BEST_HIT = "best hit, random order"
 
+Adapt = Callable[[Indices], Space]
+"""Gives the space in which to learn some labels, such as one with learnt columns."""
+
 
 def simulate(
-    proximity: Proximity,
+    space: Space,
     truth: Indices,
     *,
     budget: int,
     batch: int = 10,
     seed: int = 0,
     model: str = "guided",
+    adapt: Adapt | None = None,
     progress: Progress = no_progress,
 ) -> pd.DataFrame:
-    """Learning curves, as the columns `labels`, `method` and `error`.
+    """Return learning curves, as the columns `labels`, `method` and `error`.
 
     `truth` holds class numbers, and -1 where the answer is unknown; such records are never
     asked about. The error is the share (0 to 1) of all records with a known answer, labelled
@@ -41,12 +45,17 @@ def simulate(
     shuffled = np.random.default_rng(seed).permutation(known)
     rows = []
     progress("Simulating", 0.0)
-    for asked, fit in curate(proximity, truth, budget=budget, batch=batch, seed=seed, model=model):
+    proximity = space.proximity
+    for asked, fit in curate(
+        space, truth, budget=budget, batch=batch, seed=seed, model=model, adapt=adapt
+    ):
         drawn = shuffled[: len(asked)]
         y, classes = reveal(truth, drawn)
         guesses = {
             LOOP: reveal(truth, asked)[1][fit.predicted],
-            RANDOM_ORDER: classes[train(proximity, y, model=model, seed=seed).predicted],
+            RANDOM_ORDER: classes[
+                train(adapt(y) if adapt else space, y, model=model, seed=seed).predicted
+            ],
             PLAIN: classes[plain_scrpc(proximity, y, seed)],
             BEST_HIT: classes[best_hit(proximity, y)],
         }
@@ -57,18 +66,20 @@ def simulate(
 
 
 def curate(
-    proximity: Proximity,
+    space: Space,
     truth: Indices,
     *,
     budget: int,
     batch: int = 10,
     seed: int = 0,
     model: str = "guided",
+    adapt: Adapt | None = None,
 ) -> Iterator[tuple[Indices, Fit]]:
     """Answer the head of the queue and retrain; yield the records asked so far, and the fit."""
     asked = np.zeros(0, dtype=int)
     while True:
-        fit = train(proximity, reveal(truth, asked)[0], model=model, seed=seed, avoid=truth < 0)
+        y = reveal(truth, asked)[0]
+        fit = train(adapt(y) if adapt else space, y, model=model, seed=seed, avoid=truth < 0)
         if len(asked):
             yield asked, fit
         questions = fit.queue[: min(batch, budget - len(asked))]
@@ -78,7 +89,7 @@ def curate(
 
 
 def reveal(truth: Indices, asked: Indices) -> tuple[Indices, Indices]:
-    """The labels that a model may see, and each of its classes' true numbers followed by -1.
+    """Return the labels that a model may see, and each of its classes' true numbers followed by -1.
 
     Classes are numbered as met, as in a project, so that their numbers give nothing away.
     """
@@ -88,14 +99,14 @@ def reveal(truth: Indices, asked: Indices) -> tuple[Indices, Indices]:
 
 
 def plain_scrpc(proximity: Proximity, y: Indices, seed: int) -> Indices:
-    """Each record's own label, or else the class of its nearest SC-RPC prototype."""
+    """Return each record's own label, or else the class of its nearest SC-RPC prototype."""
     codebook = train_scrpc(proximity, y, seed=seed)
     nearest = class_distances(proximity, codebook, np.arange(len(y))).argmin(axis=1)
     return np.where(y >= 0, y, nearest)
 
 
 def best_hit(proximity: Proximity, y: Indices) -> Indices:
-    """Each record's own label, or else that of the nearest labelled record."""
+    """Return each record's own label, or else that of the nearest labelled record."""
     labelled = np.flatnonzero(y >= 0)
     nearest = proximity.block(np.arange(len(y)), labelled).argmin(axis=1)
     return np.where(y >= 0, y, y[labelled[nearest]])

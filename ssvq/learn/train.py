@@ -1,141 +1,255 @@
-"""From proximities and labels to everything the app shows."""
+"""From proximities and labels to everything that the app shows."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
 
 import numpy as np
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 
 from ssvq.core import (
     MODELS,
     Fit,
+    Floats,
     Indices,
     InputError,
     Mask,
+    Neighbours,
+    Prediction,
     Progress,
     Prototypes,
     Proximity,
     Reason,
     no_progress,
 )
-from ssvq.core.support import NoCall
-from ssvq.learn.calibration import (
-    best_class,
-    plain_p_values,
-    reconcile,
-    stratified_p_values,
-    suspicion,
-)
-from ssvq.learn.guided.anchors import Anchors
-from ssvq.learn.guided.evidence import Evidence
-from ssvq.learn.guided.exemplars import describe, grow_prototypes
-from ssvq.learn.guided.field import Field, field_of
-from ssvq.learn.guided.weights import IMPOSSIBLE, weigh_evidence
-from ssvq.learn.papers.conformal import set_b
+from ssvq.core.fit import SparseRows
+from ssvq.core.support import Homology, NoCall
+from ssvq.learn import exemplars
+from ssvq.learn.guided.constants import DEFAULTS, Constants
+from ssvq.learn.guided.geometry import FIRST_RANK, RANK, Geometry, embed
+from ssvq.learn.guided.graph import NEIGHBOURS
+from ssvq.learn.guided.hits import nearest_labels, nearest_marked
+from ssvq.learn.guided.model import CANDIDATES, Labels, Learnt, learn_rule, prediction
 from ssvq.learn.papers.models import cross_validated
-from ssvq.learn.questions import doubts, rank_questions, reasons
+from ssvq.learn.published import published_prediction
+from ssvq.learn.questions import Doubts, rank_questions, with_tests
+from ssvq.learn.support import DistanceHomology
+
+Embed = Callable[[Neighbours, Constants, int, int, Progress], Geometry]
+_TORN = 0.75
+_LONE_LABELS = 0.2
+"""The share of labels that are alone in their class at which the queue explores the most."""
+_BLAS = ThreadpoolController()
+
+
+@dataclass
+class Space:
+    """A proximity, with the work on it that needs no labels. Keep it between retrains."""
+
+    proximity: Proximity
+    homology: Homology | None = None
+    """The test for a call. By default it is made from the distances."""
+    constants: Constants = DEFAULTS
+    embed: Embed = embed
+    """Replace it to keep the geometry on disk."""
+    _geometries: dict[int, Geometry] = field(default_factory=dict, init=False)
+
+    @cached_property
+    def neighbours(self) -> Neighbours:
+        """Each record's nearest others."""
+        return self.proximity.neighbours(NEIGHBOURS)
+
+    @cached_property
+    def judge(self) -> Homology:
+        """The test for a call."""
+        return self.homology or DistanceHomology(self.proximity)
+
+    def geometry(self, rank: int, threads: int = 1, progress: Progress = no_progress) -> Geometry:
+        """Return the records' points, which are computed once."""
+        if rank not in self._geometries:
+            found = self.embed(self.neighbours, self.constants, rank, threads, progress)
+            self._geometries[rank] = found
+        return self._geometries[rank]
+
+    def over(self, proximity: Proximity) -> "Space":
+        """Return the same records under other dissimilarities, with the same test for a call."""
+        return (
+            self
+            if proximity is self.proximity
+            else replace(self, proximity=proximity, homology=self.judge)
+        )
 
 
 def train(
-    proximity: Proximity,
+    space: Space,
     y: Indices,
     *,
+    hints: Indices | None = None,
+    ancestors: Indices | None = None,
     model: str = "guided",
     seed: int = 0,
+    error_rate: float = 0.1,
     avoid: Mask | None = None,
     threads: int = 1,
     progress: Progress = no_progress,
 ) -> Fit:
-    """Train on (n,) classes 0..L-1, all present, with -1 for unlabelled. L may be 0.
+    """Train a model, predict every record's class, and rank the next questions.
 
-    Records marked in `avoid` are never queued. Pass the same proximity object to every retrain:
-    work on its graph is then reused, which changes the time taken and never the result.
+    Parameters
+    ----------
+    space
+        The records' proximities.
+    y
+        (n,) people's labels, as the numbers 0 to L - 1, all present; -1 for the rest.
+    hints
+        (n,) unverified names, numbered likewise or from L on. Only `guided` uses them.
+    ancestors
+        (classes, levels): each class, then those above it, padded with -1. Flat by default.
+    model, seed, error_rate
+        As in the project's settings.
+    avoid
+        (n,) records that are never queued.
+    threads, progress
+        These never change the result.
     """
     if model not in MODELS:
         raise InputError(f"There is no model {model!r}. Choose from: {', '.join(MODELS)}.")
     askable = y < 0 if avoid is None else (y < 0) & ~avoid
-    progress("Building the neighbour graph", 0.0)
-    field = field_of(proximity)
-    field.threads = threads
+    if hints is None or model != "guided":
+        hints = np.full(len(y), -1)
+    if ancestors is None:
+        ancestors = np.arange(max(y.max(), hints.max()) + 1)[:, None]
+    labels = Labels(y, hints, np.pad(ancestors, ((0, 1), (0, 0)), constant_values=-1))
     # The order of a threaded sum, and so its rounding, depends on the number of threads.
-    with threadpool_limits(1, user_api="blas"):
-        if y.max() < 0:
-            return _without_labels(field, y, askable, seed)
-        return _with_labels(proximity, field, y, askable, model, seed, progress)
+    with _BLAS.limit(limits=1, user_api="blas"):
+        if labels.said.max() < 0:
+            return _without_labels(space, askable, seed, threads, progress)
+        geometry = space.geometry(RANK, threads, progress)
+        nearest = nearest_marked(space.proximity, space.neighbours, labels.said >= 0)
+        supporter = partial(space.judge.support, y)
+        learnt = learn_rule(
+            geometry, space.neighbours, nearest, labels, supporter, error_rate, progress
+        )
+        if hints.max() >= 0:
+            nearest = nearest_marked(space.proximity, space.neighbours, y >= 0)
+        best_hit, closeness = nearest_labels(nearest, geometry.points, geometry, y >= 0)
+        floor = space.constants.floor
+        said = prediction(learnt.rule, learnt.guesses, learnt.options, best_hit, floor)
+        codebook = None
+        if model != "guided":
+            scores, codebook = cross_validated(model, space.proximity, y, seed, progress)
+            said = published_prediction(scores, y, said, supporter, error_rate)
+        held_out = np.where(y >= 0, said.predicted, -1)
+        suspicion = np.where((y >= 0) & (held_out != y), said.probability, 0)
+        said = _with_labels_first(said, y)
 
-
-def _with_labels(
-    proximity: Proximity,
-    field: Field,
-    y: Indices,
-    askable: Mask,
-    model: str,
-    seed: int,
-    progress: Progress,
-) -> Fit:
-    labelled = y >= 0
-    progress("Spreading the labels", 0.1)
-    anchors = Anchors(field, y)
-    progress("Weighing the evidence", 0.3)
-    evidence = Evidence(proximity, field, anchors, y)
-    opinion = weigh_evidence(evidence, y)
-    familiar, doubt, why = opinion.familiar, doubts(opinion, y), reasons(opinion)
-    if model == "guided":
-        suspect = suspicion(opinion.scores, familiar, y)
-        # From here on the chances allow for a class that nobody has named.
-        scores, codebook = opinion.scores, None
-        scores += np.log(familiar)[:, None]
-        p = stratified_p_values(np.maximum(scores, IMPOSSIBLE, out=scores), y)
-    else:
-        scores, codebook = cross_validated(model, proximity, y, seed, progress)
-        suspect, p = suspicion(scores, familiar, y), plain_p_values(scores, y)
-
-    guesses = best_class(scores)
-    predicted = np.where(labelled, y, guesses)
-    called = labelled | (opinion.resembles & (predicted >= 0))
-    scores[labelled, y[labelled]] = max(scores.max(), 0) + 1
-    reconcile(p, scores, called, familiar, y)
-    in_set_b = set_b(p) & ~labelled
-
-    progress("Growing prototypes", 0.6)
-    if codebook is None:
-        codebook = grow_prototypes(proximity, anchors.records, predicted, in_set_b & called, seed)
-    prototypes = describe(proximity, codebook, predicted, called, labelled)
-    progress("Choosing the next questions", 0.7)
-    candidates = np.argsort(-scores, axis=1, kind="stable")[:, :8]
+        progress("Choosing the next questions", 0.0)
+        if codebook is None:
+            ranking = learnt.guesses.ranking
+            prototypes = exemplars.of_mixtures(
+                learnt.mixtures, geometry.points, ranking, y, said.predicted, said.called
+            )
+        else:
+            prototypes = exemplars.of_codebook(
+                codebook, space.proximity, y, said.predicted, said.called
+            )
+        doubts = Doubts(
+            geometry.points,
+            space.neighbours,
+            closeness,
+            _doubt(learnt, closeness, space.constants),
+            nearest.distances[:, 0],
+            space.judge.related(),
+        )
+        queue = rank_questions(doubts, askable, seed, space.constants)
+    # A class is tested in proportion to its calls for each label that it has.
+    tested = np.bincount(y[y >= 0], minlength=len(labels.ancestors))[said.predicted]
+    weights = said.called * said.probability / tested.clip(1)
+    queue, tests = with_tests(queue, weights, int((y >= 0).sum()), seed, space.constants.test_every)
+    reasons = _reasons(learnt)
+    reasons[tests] = Reason.TEST
     return Fit(
-        candidates=candidates,
-        chances=np.exp(np.take_along_axis(scores, candidates, 1).clip(max=0)),
-        no_call=np.where(called, NoCall.NONE, NoCall.UNRELATED),
-        second=np.full(len(y), -1),
-        predicted=predicted,
-        called=called,
-        p_values=p,
-        scores=scores,
-        in_set_b=in_set_b,
+        **{name: getattr(said, name) for name in Prediction.__annotations__}
+        | {"prototype": prototypes.assigned},
         prototypes=prototypes,
-        queue=rank_questions(field, anchors.sharp, doubt, askable, in_set_b, seed),
-        reasons=why,
-        best_hit=evidence.hits.best,
-        held_out=np.where(labelled, guesses, -1),
-        suspicion=suspect,
+        rule=learnt.rule,
+        queue=queue,
+        reasons=reasons,
+        held_out=held_out,
+        suspicion=suspicion,
     )
 
 
-def _without_labels(field: Field, y: Indices, askable: Mask, seed: int) -> Fit:
-    n = len(y)
-    nobody, nothing, everyone = np.full(n, -1), np.zeros(0, dtype=int), np.ones(n, dtype=bool)
+def _with_labels_first(said: Prediction, y: Indices) -> Prediction:
+    """Make each given label its record's first candidate and its call. No figure is changed."""
+    labelled = y >= 0
+    is_own = (said.candidates == y[:, None]) & labelled[:, None]
+    unlisted = labelled & ~is_own.any(axis=1)
+    is_own[unlisted, -1] = True
+    order = np.argsort(~is_own, axis=1, kind="stable")
+    candidates, chances, p_values = (
+        np.take_along_axis(part, order, axis=1)
+        for part in (said.candidates, said.chances, said.p_values)
+    )
+    candidates[unlisted, 0], chances[unlisted, 0] = y[unlisted], 0
+    return replace(
+        said,
+        candidates=candidates,
+        chances=chances,
+        p_values=p_values,
+        call=np.where(labelled, y, said.call),
+        no_call=np.where(labelled, NoCall.NONE, said.no_call).astype(np.int8),
+        in_set_b=said.in_set_b & ~labelled,
+    )
+
+
+def _doubt(learnt: Learnt, closeness: Floats, constants: Constants) -> Floats:
+    """Say how much is unknown about each record, from 0 to 1.
+
+    While many classes have a single label, more are still to be found (Good and Turing), so a
+    record with no label near it is in doubt however clear its best class.
+    """
+    guesses = learnt.guesses
+    exploring = np.clip(learnt.rule.lone[0] / _LONE_LABELS, constants.exploration, 1)
+    far = 1 - closeness
+    clear = guesses.shares[:, 0] / guesses.shares.sum(axis=1).clip(1e-20)
+    unsure = 1 - learnt.options.probability[:, 0]
+    return 1 - clear * (1 - exploring * far) * (1 - constants.exploration * unsure)
+
+
+def _reasons(learnt: Learnt) -> Indices:
+    guesses = learnt.guesses
+    torn = guesses.shares[:, 0] < _TORN * guesses.shares.sum(axis=1)
+    return np.select(
+        [~guesses.supported, torn], [Reason.UNLIKE, Reason.BETWEEN], Reason.REPRESENTATIVE
+    ).astype(np.int8)
+
+
+def _without_labels(
+    space: Space, askable: Mask, seed: int, threads: int, progress: Progress
+) -> Fit:
+    """Queue the records that stand for the largest groups."""
+    n = len(askable)
+    nobody, nothing, everyone = np.full(n, -1), np.zeros(0, int), np.ones(n, bool)
+    points = space.geometry(FIRST_RANK, threads, progress).points
+    related = space.judge.related()
+    doubts = Doubts(points, space.neighbours, np.zeros(n), np.ones(n), np.full(n, np.inf), related)
+    mixtures = SparseRows(np.zeros(0), nothing, np.zeros(1, int))
     return Fit(
-        candidates=nobody[:, None],
-        chances=np.zeros((n, 1)),
-        no_call=np.full(n, NoCall.NO_LABELS),
+        candidates=np.full((n, CANDIDATES), -1, np.int32),
+        chances=np.zeros((n, CANDIDATES), np.float32),
+        p_values=np.zeros((n, CANDIDATES), np.float32),
+        set_size=np.zeros(n, int),
+        call=nobody,
+        no_call=np.full(n, NoCall.NO_LABELS, np.int8),
         second=nobody,
-        predicted=nobody,
-        called=~everyone,
-        p_values=np.zeros((n, 0)),
-        scores=np.zeros((n, 0)),
         in_set_b=everyone,
-        prototypes=Prototypes(nothing, nothing, nothing, np.zeros((0, 0)), nobody),
-        queue=rank_questions(field, Anchors(field, y).sharp, np.ones(n), askable, everyone, seed),
-        reasons=np.full(n, Reason.REPRESENTATIVE),
+        prototype=nobody,
         best_hit=nobody,
+        prototypes=Prototypes(nothing, nothing, nothing, mixtures, nobody),
+        rule=None,
+        queue=rank_questions(doubts, askable, seed, space.constants),
+        reasons=np.full(n, Reason.REPRESENTATIVE, np.int8),
         held_out=nobody,
         suspicion=np.zeros(n),
     )

@@ -9,13 +9,26 @@ from hypothesis import given
 from hypothesis import strategies as st
 from threadpoolctl import threadpool_limits
 
-from ssvq.core import MODELS, GivenProximity, InputError, Reason, Records, Scoring, canonical_order
+from ssvq.core import (
+    MODELS,
+    GivenProximity,
+    InputError,
+    Prediction,
+    Reason,
+    Records,
+    Scoring,
+    canonical_order,
+    no_progress,
+)
+from ssvq.core.support import NoCall
+from ssvq.curation.homology import homology_of
 from ssvq.io import read_records
-from ssvq.learn.guided import anchors
+from ssvq.learn.guided import distances, hits
 from ssvq.learn.memory import ArrayProximity
-from ssvq.learn.papers.models import PUBLISHED
+from ssvq.learn.papers.conformal import p_values
+from ssvq.learn.papers.models import IMPOSSIBLE, PUBLISHED, cross_validated
 from ssvq.learn.simulation import best_hit, reveal
-from ssvq.learn.train import train
+from ssvq.learn.train import Space, train
 from ssvq.proximity import compare
 from ssvq.proximity.given import given_proximity
 
@@ -28,7 +41,7 @@ def blobs(sizes, spread=4.0, seed=0):
 
 
 def vectors(points):
-    return ArrayProximity(points, vectors=True)
+    return Space(ArrayProximity(points, vectors=True))
 
 
 def first_of_each(truth, count, classes=None):
@@ -41,7 +54,9 @@ def load(folder, sequences, answers):
     items = [records.items[at] for at in canonical_order(records.items)]
     labels = pd.read_csv(folder / answers, index_col="id")["label"]
     truth = pd.factorize(labels[[record.id for record in items]])[0]
-    return compare(Records(records.kind, items), Scoring(), None), truth
+    records = Records(records.kind, items)
+    proximity = compare(records, Scoring(), None)
+    return Space(proximity, homology_of(records, Scoring(), proximity)), truth
 
 
 @pytest.fixture(scope="module")
@@ -52,31 +67,25 @@ def proteins(samples):
 def assert_consistent(fit, y):
     classes, rows = y.max() + 1, np.flatnonzero(fit.predicted >= 0)
     assert sorted(fit.queue) == np.flatnonzero(y < 0).tolist()
-    assert (np.diff(fit.in_set_b[fit.queue].astype(int)) <= 0).all()
     assert fit.in_set_b[~fit.called].all()
     assert not fit.in_set_b[y >= 0].any()
+    assert (fit.called == (fit.no_call == NoCall.NONE)).all()
     if not classes:
         assert not fit.called.any()
         return
-    assert np.isfinite(fit.scores).all()
-    assert ((fit.p_values >= 0) & (fit.p_values <= 1)).all()
-    assert (fit.predicted[y >= 0] == y[y >= 0]).all()
-    assert (fit.p_values[rows, fit.predicted[rows]] == fit.credibility[rows]).all()
-    by_score = np.take_along_axis(fit.p_values, np.argsort(fit.scores, axis=1), axis=1)
-    tied = np.diff(np.sort(fit.scores, axis=1), axis=1) == 0
-    assert ((np.diff(by_score, axis=1) >= 0) | tied).all()
-    assert (fit.credibility[fit.called] > 0.1).all()
-    assert (fit.credibility[~fit.called] <= 0.2501).all()
-    level = 1 / classes
-    equation_5 = (fit.confidence <= 1 - level + 1e-7) | (fit.credibility <= level + 1e-7)
-    assert (fit.in_set_b == equation_5)[y < 0].all()
+    for figures in fit.p_values, fit.chances:
+        assert ((figures >= 0) & (figures <= 1)).all()
+    assert (fit.chances.sum(axis=1) <= 1 + 1e-5).all()
+    assert (fit.call[y >= 0] == y[y >= 0]).all()
+    assert (np.diff(fit.p_values[y < 0], axis=1) <= 0).all()
+    assert (fit.set_size <= classes).all()
 
     prototypes = fit.prototypes
     assert set(prototypes.classes) == set(range(classes))
-    assert (fit.predicted[prototypes.exemplars] == prototypes.classes).all()
-    assert fit.called[prototypes.exemplars].all()
+    assert (fit.call[prototypes.exemplars] == prototypes.classes).all()
+    rows = rows[prototypes.assigned[rows] >= 0]
     assert (prototypes.classes[prototypes.assigned[rows]] == fit.predicted[rows]).all()
-    np.testing.assert_allclose(prototypes.weights.sum(axis=1), 1)
+    np.testing.assert_allclose(prototypes.weights.sum(axis=1), 1, rtol=1e-4)
 
 
 @pytest.mark.filterwarnings("error")
@@ -87,7 +96,7 @@ def test_any_small_input_gives_a_consistent_fit(seed, size, classes):
     upper = np.triu(rng.integers(rng.integers(1, 5), size=(size, size)), 1) * 10.0 ** (seed % 9 - 4)
     truth = rng.integers(max(classes, 1), size=size)
     y, _ = reveal(truth, rng.permutation(size)[: classes and rng.integers(1, size + 1)])
-    assert_consistent(train(ArrayProximity(upper + upper.T), y), y)
+    assert_consistent(train(Space(ArrayProximity(upper + upper.T)), y), y)
 
 
 @pytest.mark.parametrize("model", MODELS)
@@ -116,18 +125,18 @@ def test_records_with_no_hit_get_no_call():
     pairs = np.array([[0, 1], [1, 2], [0, 2], [3, 4]])
     hits = GivenProximity("hits", np.array([90.0, 80, 70, 85]), pairs, similarity=True)
     y = np.array([0, -1, -1, -1, -1, -1])
-    fit = train(given_proximity(hits, 6), y)
+    fit = train(Space(given_proximity(hits, 6)), y)
     assert_consistent(fit, y)
     assert fit.called.tolist() == [True] * 3 + [False] * 3
 
 
 def test_a_short_list_of_hits_is_followed_beyond_the_labels_own_hits():
     points, truth = blobs([150, 150], spread=8)
-    indices, distances = vectors(points).neighbours(8)
+    indices, distances = vectors(points).proximity.neighbours(8)
     pairs = np.sort(np.c_[np.arange(300).repeat(8), indices.ravel()])
     pairs, first = np.unique(pairs, axis=0, return_index=True)
     hits = given_proximity(GivenProximity("hits", distances.ravel()[first], pairs), 300)
-    fit = train(hits, first_of_each(truth, 2, [0])[0])
+    fit = train(Space(hits), first_of_each(truth, 2, [0])[0])
     assert (fit.called == (truth == 0)).all()
     assert (fit.best_hit[truth == 1] == -1).all()
 
@@ -135,7 +144,8 @@ def test_a_short_list_of_hits_is_followed_beyond_the_labels_own_hits():
 def test_the_first_batch_meets_every_cluster_without_a_column():
     points, truth = blobs([200, 100, 60, 30, 30, 30], spread=8)
     proximity = vectors(points)
-    proximity.neighbours, proximity.block = vectors(points).neighbours, None
+    proximity.proximity.neighbours(80)
+    proximity.proximity.block = None
     assert len(set(truth[train(proximity, np.full(len(truth), -1)).queue[:8]])) == 6
 
 
@@ -148,18 +158,16 @@ def test_avoided_records_are_not_queued():
     )
 
 
-def test_results_depend_on_neither_history_nor_threads_nor_scale(monkeypatch):
-    monkeypatch.setattr("ssvq.learn.guided.field._THREAD_CELLS", 1)
-    points, truth = blobs([150, 100, 100], spread=3)
+def test_results_depend_on_neither_history_nor_threads_nor_scale():
+    points, truth = blobs([200, 150, 150], spread=3)
     y, used = first_of_each(truth, 8)[0], vectors(points)
-    train(used, first_of_each(truth, 3)[0])
     with threadpool_limits(2):
+        train(used, first_of_each(truth, 3)[0], threads=3)
         warm = train(used, y, threads=3)
     cold, scaled = train(vectors(points), y), train(vectors(points * 1024), y)
-    for field in dataclasses.fields(cold):
-        if field.name != "prototypes":
-            np.testing.assert_array_equal(getattr(warm, field.name), getattr(cold, field.name))
-    np.testing.assert_allclose(scaled.scores, cold.scores, atol=1e-3)
+    for name in ["queue", *(field.name for field in dataclasses.fields(Prediction))]:
+        np.testing.assert_array_equal(getattr(warm, name), getattr(cold, name))
+    np.testing.assert_allclose(scaled.chances, cold.chances, atol=1e-3)
 
 
 def test_prediction_sets_cover_overlapping_classes():
@@ -167,22 +175,23 @@ def test_prediction_sets_cover_overlapping_classes():
     proximity, covered = vectors(points), []
     for seed in range(5):
         y, classes = reveal(truth, np.random.default_rng(seed).permutation(800)[:80])
-        sets = train(proximity, y).p_values[y < 0] > 0.1
-        covered.append((sets & (classes[:-1] == truth[y < 0, None])).any(axis=1).mean())
+        fit = train(proximity, y)
+        sets, right = fit.p_values[y < 0] > 0.1, (classes[fit.candidates] == truth[:, None])[y < 0]
+        covered.append((sets & right).any(axis=1).mean())
         assert sets.sum(axis=1).mean() < 2.5
     assert np.mean(covered) > 0.88
 
 
-@pytest.mark.parametrize("columns", [800, 12])
-def test_changed_labels_are_the_most_suspect(columns, monkeypatch):
-    monkeypatch.setattr(anchors, "_MOST_COLUMNS", columns)
+@pytest.mark.parametrize("cells", [10**9, 0])
+def test_changed_labels_are_the_most_suspect(cells, monkeypatch):
+    monkeypatch.setattr(distances, "_MOST_CELLS", cells)
+    monkeypatch.setattr(hits, "_MOST_CELLS", cells)
     points, truth = blobs([100] * 3, spread=6)
     y = np.where(np.arange(300) < 90, truth, -1)
     y[:4] = (y[:4] + 1) % 3
     fit = train(vectors(points), y)
     assert set(np.flatnonzero(fit.suspicion > 0.5)) == {0, 1, 2, 3}
     assert (fit.held_out[:90] == truth[:90]).all()
-    assert len(fit.prototypes.support) <= columns + 5
 
 
 def test_best_hits_are_the_nearest_other_labels():
@@ -203,15 +212,22 @@ def test_a_twin_follows_its_label_against_the_cluster():
     assert fit.predicted[-1] == y[0]
 
 
-def test_prototypes_grow_from_set_b():
-    rng = np.random.default_rng(0)
-    truth, angle = np.arange(400) % 2, rng.uniform(0, 2 * np.pi, 400)
-    rings = (1 + truth + rng.normal(0, 0.2, 400))[:, None] * np.c_[np.cos(angle), np.sin(angle)]
-    y, _ = first_of_each(truth, 15)
-    fit = train(vectors(rings), y)
-    grown = fit.prototypes.weights[2:]
-    assert 0 < len(grown) <= 4
-    assert fit.in_set_b[fit.prototypes.support[grown.argmax(axis=1)]].all()
+def test_default_p_values_are_counts_of_held_out_labels():
+    points, truth = blobs([80] * 3, spread=2)
+    fit = train(vectors(points), first_of_each(truth, 10)[0])
+    counts = fit.p_values[:, :3] * 31
+    np.testing.assert_allclose(counts, counts.round(), atol=1e-4)
+    assert counts.min() > 0.99 and len(np.unique(counts.round())) > 20
+
+
+@pytest.mark.parametrize("model", ["rpc", "harmonic"])
+def test_nothing_edits_a_published_models_p_values(model):
+    points, truth = blobs([60, 60, 30], spread=3)
+    y, space = first_of_each(truth, 6, [0, 1])[0], vectors(points)
+    scores = cross_validated(model, space.proximity, y, 0, no_progress)[0]
+    own = scores[y >= 0, y[y >= 0]]
+    expected = np.sort(p_values(-own[own > IMPOSSIBLE], -scores), axis=1)[:, ::-1]
+    np.testing.assert_array_equal(train(space, y, model=model).p_values[y < 0, :2], expected[y < 0])
 
 
 def test_one_label_a_class_is_enough_for_the_sample(proteins):
@@ -220,7 +236,7 @@ def test_one_label_a_class_is_enough_for_the_sample(proteins):
     fit = train(proximity, y)
     assert_consistent(fit, y)
     assert np.mean(classes[fit.predicted] == truth) > 0.97
-    assert (fit.p_values > 0.1).sum(axis=1).mean() < 1.3
+    assert fit.called.mean() > 0.9
 
 
 @pytest.mark.parametrize("labels", [1, 3, 20])
@@ -231,8 +247,8 @@ def test_no_call_while_most_families_are_unnamed(proteins, named, labels):
     fit, known = train(proximity, y), np.isin(truth, classes)
     assert fit.called[known].mean() > 0.95
     assert fit.called[~known].mean() < 0.1
-    assert not known[fit.queue[:10]].any()
-    assert (fit.reasons[~fit.called] == Reason.UNLIKE).all()
+    assert known[fit.queue[:10]].sum() == (fit.reasons[fit.queue[:10]] == Reason.TEST).sum() == 1
+    assert (fit.reasons[fit.no_call == NoCall.UNRELATED] == Reason.UNLIKE).all()
 
 
 @pytest.mark.parametrize(("name", "least"), [("toxins", 0.9), ("copenhagen", 0.8)])
@@ -244,4 +260,4 @@ def test_calls_on_real_data(real_data, name, least):
     fit = train(proximity, y)
     right = classes[fit.predicted] == truth
     assert np.mean(right & fit.called) > least
-    assert np.mean(~right) < 0.7 * np.mean(classes[best_hit(proximity, y)] != truth)
+    assert np.mean(~right) < 0.7 * np.mean(classes[best_hit(proximity.proximity, y)] != truth)

@@ -35,7 +35,7 @@ def _next(args: Namespace) -> None:
     view = project.snapshot()
     for record in ids:
         fit, row = view.model.fit, view.row(record)
-        guess = view.names[fit.predicted[row]] if fit.called[row] else ""
+        guess = view.names[fit.call[row]]
         print(record, guess, view.reason(record), view.records[record].description, sep="\t")
     if not ids:
         say("Nothing is left to ask.")

@@ -18,7 +18,7 @@ from ssvq.cli.flags.reading import add_files, add_table
 from ssvq.cli.flags.scoring import add_scoring
 from ssvq.cli.opening import create_project
 from ssvq.cli.outputs import save_export
-from ssvq.cli.terminal import Meter
+from ssvq.cli.terminal import Meter, say
 
 if TYPE_CHECKING:
     pass
@@ -41,4 +41,6 @@ def _classify(args: Namespace) -> None:
     with TemporaryDirectory() as scratch:
         project = create_project(args, Path(scratch, "project"), args.labels)
         project.train(Meter())
+        if offer := project.language_offer():
+            say(offer.text, f"Add --language-model {offer.model} to use it.")
         save_export(project, args.output)

@@ -1,10 +1,17 @@
-"""From a snapshot's labels and a proximity to a result."""
+"""From a snapshot's labels and its records' proximities to a result."""
+
+from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
-from ssvq.core import Fit, Indices, Neighbours, Progress, Proximity
+from ssvq.core import Fit, Indices, Neighbours, Progress, levels
+from ssvq.core.support import NoCall
+from ssvq.curation.classes.thresholds import below_threshold
 from ssvq.curation.snapshot import Snapshot
-from ssvq.learn.train import train
+from ssvq.curation.training.included import Included, geometry_key
+from ssvq.learn.guided.hits import nearest_marked
+from ssvq.learn.train import Space, train
 from ssvq.store.content import now
 from ssvq.store.results import CANDIDATES, Result
 from ssvq.store.rounds import Round
@@ -12,81 +19,115 @@ from ssvq.store.rounds import Round
 _KEPT_NEIGHBOURS = 20
 
 
-def class_numbers(labels: list[str | None]) -> tuple[list[str], Indices]:
-    """Numbered as met, not by name, so that renaming a class changes no prediction."""
+def class_numbers(labels: Sequence[str | None]) -> tuple[list[str], Indices]:
+    """Number the classes as they are met, so that renaming one changes no prediction."""
     classes = list(dict.fromkeys(filter(None, labels)))
     numbers: dict[str | None, int] = {name: number for number, name in enumerate(classes)}
     return classes, np.array([numbers.get(name, -1) for name in labels])
 
 
+def hierarchy(classes: Sequence[str], separator: str) -> tuple[list[str], Indices]:
+    """Add the inner classes to a list, and give the numbers of each class and those above it."""
+    above = [name for path in classes for name in levels.ancestors(path, separator)]
+    numbers = {name: number for number, name in enumerate(dict.fromkeys([*classes, *above]))}
+    paths = [[path, *reversed(levels.ancestors(path, separator))] for path in numbers]
+    ancestors = np.full((len(paths), max(map(len, paths), default=1)), -1)
+    for row, path in zip(ancestors, paths, strict=True):
+        row[: len(path)] = [numbers[name] for name in path]
+    return list(numbers), ancestors
+
+
 def fit_result(
-    view: Snapshot, positions: Indices, proximity: Proximity, threads: int, progress: Progress
+    view: Snapshot, included: Included, threads: int, progress: Progress
 ) -> tuple[Result, Round]:
-    ids = [view.records.items[at].id for at in positions]
-    classes, y = class_numbers([view.state.evidence.get(record) for record in ids])
-    avoid = np.array([r in view.state.parked or r in view.state.labels for r in ids]) & (y < 0)
-    settings = view.settings
+    """Train on the snapshot's labels. Return the result, and a summary for the project's rounds."""
+    ids, state, settings = included.ids, view.state, view.settings
+    guided = settings.model == "guided"
+    hinted = state.open_hints if guided else {}
+    classes, numbers = class_numbers([*map(state.evidence.get, ids), *map(hinted.get, ids)])
+    y, hints = np.split(numbers, 2)
+    classes, ancestors = hierarchy(classes, settings.levels)
+    space = included.space_for(y) if guided else included.space
     fit = train(
-        proximity,
+        space,
         y,
+        hints=hints,
+        ancestors=ancestors,
         model=settings.model,
         seed=settings.seed,
-        avoid=avoid,
+        error_rate=settings.error_rate,
+        avoid=np.array([record in state.parked or record in state.labels for record in ids]),
         threads=threads,
         progress=progress,
     )
+    names = np.array([*classes, ""], object)
+    calls = np.where(y < 0, names[fit.call], "").tolist()
+    below = below_threshold(view, included.sequences, calls, included.cache)
+    fit = replace(
+        fit,
+        call=np.where(below, -1, fit.call),
+        no_call=np.where(below, NoCall.BELOW_THRESHOLD, fit.no_call).astype(np.int8),
+        in_set_b=fit.in_set_b | below,
+    )
 
-    guesses = np.array([*classes, ""], object)[fit.predicted]
-    before = _earlier_guesses(view, positions)
-    changed = np.flatnonzero((before != guesses) & (before != "") & (y < 0))
-    changes = [(ids[row], before[row], guesses[row]) for row in changed]
-    candidates = fit.candidates[:, :CANDIDATES]
-    near = proximity.neighbours(_KEPT_NEIGHBOURS)
-    members = _nearest_members(proximity, near, fit, y, candidates)
+    known, guessed, called = _earlier(view, included.positions)
+    relabelled = np.flatnonzero(known & (y < 0) & (called != names[fit.call]))
+    changes = [(ids[row], called[row], names[fit.call[row]]) for row in relabelled]
+    members = _nearest_members(included.space, fit, y)
+    near = included.space.neighbours
     result = Result(
-        revision=view.state.revision,
+        revision=state.revision,
         fingerprint=settings.fingerprint,
         classes=classes,
-        positions=positions,
+        positions=included.positions,
         y=y,
         fit=fit,
         members=members.indices,
         member_distances=members.distances,
-        neighbours=near,
+        neighbours=Neighbours._make(part[:, :_KEPT_NEIGHBOURS] for part in near),
         changes=view.model.changes if view.compared else changes,
+        geometry=geometry_key(space.neighbours),
+        learnt_columns=space is not included.space,
     )
     return result, Round(
         revision=result.revision,
         time=now(),
         labels=int((y >= 0).sum()),
-        classes=len(classes),
+        classes=int(y.max()) + 1,
         called=int((fit.called & (y < 0)).sum()),
         set_b=int(fit.in_set_b.sum()),
-        changed=len(changed),
+        changed=int(((guessed != names[fit.predicted]) & (guessed != "") & (y < 0)).sum()),
         fingerprint=settings.fingerprint,
     )
 
 
-def _earlier_guesses(view: Snapshot, positions: Indices) -> np.ndarray:
+def _earlier(view: Snapshot, positions: Indices) -> tuple[np.ndarray, ...]:
+    """Return which records the last model saw, and its best guess and its call for each."""
     if view.result is None:
-        return np.full(len(positions), "", object)
-    return view.names[np.append(view.result.fit.predicted, -1)[view.rows[positions]]]
+        return np.zeros(len(positions), bool), *np.full((2, len(positions)), "", object)
+    fit, rows = view.result.fit, view.rows[positions]
+    guessed, called = (view.names[np.append(part, -1)[rows]] for part in (fit.predicted, fit.call))
+    return rows >= 0, guessed, called
 
 
-def _nearest_members(
-    proximity: Proximity, near: Neighbours, fit: Fit, y: Indices, candidates: Indices
-) -> Neighbours:
-    """Looks among neighbours and the prototypes' support, whose columns are already known."""
-    members, least = np.full(candidates.shape, -1), np.full(candidates.shape, np.inf, np.float32)
-    support = fit.prototypes.support
-    for number in range(y.max() + 1):
-        rows, places = np.nonzero(candidates == number)
-        own = support[y[support] == number]
-        own = own if len(own) else np.flatnonzero(y == number)[:1]
-        others = np.hstack([near.indices[rows], np.broadcast_to(own, (len(rows), len(own)))])
-        distances = np.hstack([near.distances[rows], proximity.block(rows, own)])
-        distances[(y[others] != number) | (others == rows[:, None])] = np.inf
-        best = (np.arange(len(rows)), distances.argmin(axis=1))
-        members[rows, places] = np.where(np.isfinite(distances[best]), others[best], -1)
-        least[rows, places] = distances[best]
-    return Neighbours(members, least)
+def _nearest_members(space: Space, fit: Fit, y: Indices) -> Neighbours:
+    """Find a labelled member of each candidate class: the nearest, where a dissimilarity is known.
+
+    Otherwise it is one from the record's own prototype, or any, and its distance is infinite.
+    """
+    candidates, rows = fit.candidates[:, :CANDIDATES], np.arange(len(y))[:, None]
+    hits, labelled = (
+        nearest_marked(space.proximity, space.neighbours, y >= 0),
+        np.flatnonzero(y >= 0),
+    )
+    matches = np.append(y, -2)[hits.indices][:, None] == candidates[:, :, None]
+    found, first = matches.any(axis=2), matches.argmax(axis=2)
+    of_class = np.full(max(candidates.max(), y.max()) + 2, -1)
+    of_prototype = np.full(len(fit.prototypes.classes) + 1, -1)
+    of_class[y[labelled]] = labelled
+    of_prototype[fit.prototype[labelled]] = labelled
+    stand_ins = of_class[candidates]
+    own = of_prototype[fit.prototype]
+    stand_ins[:, 0] = np.where(own >= 0, own, stand_ins[:, 0])
+    members = np.where(found, hits.indices[rows, first], np.where(stand_ins == rows, -1, stand_ins))
+    return Neighbours(members, np.where(found, hits.distances[rows, first], np.float32(np.inf)))

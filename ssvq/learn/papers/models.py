@@ -6,12 +6,13 @@ from functools import partial
 import numpy as np
 
 from ssvq.core import Floats, Indices, Progress, Proximity
-from ssvq.learn.guided.weights import IMPOSSIBLE
 from ssvq.learn.papers import graph
 from ssvq.learn.papers.conformal import best_rival, nonconformity
 from ssvq.learn.papers.rpc import Codebook, class_distances, train_rpc
 from ssvq.learn.papers.scrpc import train_crpc, train_scrpc
 
+IMPOSSIBLE = -1e4
+"""The score of a class about which there is no evidence at all."""
 _FOLDS = 5
 
 Scored = tuple[Floats, Codebook | None]

@@ -1,0 +1,66 @@
+"""Every fitted constant of the default model.
+
+`python -m benchmarks.refit` fits them again, and prints what each part of the model is worth.
+Bounds on time and memory, such as the length of a list, stand beside the code that they bound.
+"""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Constants:
+    """The default model's constants. One setting serves all data."""
+
+    # The graph
+    hubness: float = 0.7
+    """How far an edge is judged by its ends' own neighbours, not by the whole set's."""
+    sharpness: float = 3.0
+    """How quickly an edge's weight falls with its length."""
+
+    # The geometry
+    wide_leak: float = 0.015
+    """The chance a step that a long walk ends. Long walks show whole families."""
+    close_leak: float = 0.15
+    """The same for short walks, which show the groups within a family."""
+
+    # The prototypes
+    clade: float = 0.15
+    """The least cosine at which labels of one class start in one prototype."""
+    growth: float = 0.25
+    """A label starts a prototype for records that are this many times as far from it as from
+    its present prototype, or less. With 0 none is grown."""
+    rate: float = 0.5
+    """The step length of gradient training. With 0 prototypes are not trained."""
+    steepness: float = 6.0
+    """Of the sigmoid in equation 2."""
+    pull: float = 4.0
+    """The weight of a prototype's unlabelled members against that of its labels."""
+    hint_weight: float = 0.25
+    """The weight of an unverified name against that of a person's label."""
+
+    # The distance to a prototype
+    floor: float = 0.1
+    """Added to distances before a ratio or logarithm is taken."""
+    hit_weight: float = 0.2
+    """The weight of the best hit among a prototype's labels, before held-out labels adapt it."""
+    softness: float = 6.0
+    """Log odds for each unit of distance, before held-out labels adapt it."""
+    evenness: float = 0.15
+    """How firmly classes of nearly one size are drawn to that size."""
+
+    # The probability
+    odds: tuple[float, ...] = (1.0, 0.4, -1.0, -0.5, -3.0, 2.0, 1.5)
+    """The weight of each of `probability.FEATURES`, before held-out labels adapt it."""
+    firmness: float = 2.0
+    """How firmly adapted weights are held to those above."""
+
+    # The queue
+    exploration: float = 0.3
+    """The least doubt about a record that no label is near."""
+    reach: float = 6.0
+    """The power of the cosine with which an answer settles other records."""
+    test_every: int = 10
+    """One question in this many tests a sure prediction. With 0 none does."""
+
+
+DEFAULTS = Constants()

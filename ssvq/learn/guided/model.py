@@ -1,0 +1,235 @@
+"""The default model as a whole: learn a `Rule`, and predict with it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from ssvq.core import Floats, Indices, Mask, Neighbours, Prediction, Progress
+from ssvq.core.fit import Rule, SparseRows
+from ssvq.core.support import NoCall, Support
+from ssvq.learn.calls import Options, least_called
+from ssvq.learn.guided.adapting import size_offsets, term_weights
+from ssvq.learn.guided.distances import (
+    UNRELATED,
+    Mixtures,
+    Ranking,
+    hold_out,
+    rank,
+    shortlist,
+)
+from ssvq.learn.guided.geometry import Geometry
+from ssvq.learn.guided.graph import CLOSE
+from ssvq.learn.guided.hits import among, as_hits, nearest_labels
+from ssvq.learn.guided.probability import (
+    Guesses,
+    fit_odds,
+    lies_within,
+    lone_share,
+    probabilities,
+)
+from ssvq.learn.guided.prototypes import Learner, spaced
+from ssvq.learn.guided.strangeness import calibration_scores, conformal, is_doubtful
+
+CANDIDATES = 8
+"""How many classes are kept for each record."""
+_MOST_SAMPLED = 4000
+
+Supporter = Callable[[Indices], Support]
+"""Judges the homology behind each record's predicted class."""
+
+
+@dataclass(frozen=True)
+class Labels:
+    """What people have said about n records, and the L classes that they have named."""
+
+    y: Indices
+    """(n,) people's labels; -1 for the rest."""
+    hints: Indices
+    """(n,) unverified names; -1 for the rest."""
+    ancestors: Indices
+    """(L + 1, levels) as in `Rule`."""
+
+    @property
+    def said(self) -> Indices:
+        """(n,) each record's label, or else its hint."""
+        return np.where(self.y >= 0, self.y, self.hints)
+
+
+class Learnt(NamedTuple):
+    """A rule, and what it says of the records that it was learnt from."""
+
+    rule: Rule
+    mixtures: Mixtures
+    guesses: Guesses
+    options: Options
+
+
+def learn_rule(
+    geometry: Geometry,
+    neighbours: Neighbours,
+    nearest: Neighbours,
+    labels: Labels,
+    supporter: Supporter,
+    error_rate: float,
+    progress: Progress,
+) -> Learnt:
+    """Train the prototypes, then calibrate on people's labels, each held out in turn.
+
+    `nearest` lists each record's nearest labelled or hinted records.
+    """
+    constants, y, said, ancestors = geometry.constants, labels.y, labels.said, labels.ancestors
+    everyone, labelled = np.arange(len(y)), np.flatnonzero(y >= 0)
+    named = int(y.max()) + 1
+    trust = np.where(y >= 0, 1, constants.hint_weight).astype(np.float32)
+    hits = as_hits(nearest, neighbours, geometry, trust)
+    mixtures = Learner(geometry.points, hits, said, trust, named, constants).learn(progress)
+
+    progress("Calibrating", 0.0)
+    found = shortlist(geometry.points, hits, mixtures, constants.hit_weight)
+    found, examples = hold_out(found, everyone, mixtures), spaced(labelled, _MOST_SAMPLED)
+    softness, hit_weight = term_weights(
+        found.of(examples), mixtures.classes, y[examples], constants
+    )
+    count = len(ancestors) - 1
+    sample = rank(
+        found.of(spaced(everyone, _MOST_SAMPLED)),
+        mixtures.classes,
+        hit_weight,
+        np.zeros(count),
+        named,
+    )
+    offsets = size_offsets(sample, count, softness, constants.evenness)
+    ranking = _without_forebears(
+        rank(found, mixtures.classes, hit_weight, offsets, named), ancestors
+    )
+
+    progress("Testing the homology behind each prediction", 0.0)
+    support = _judged(supporter, ranking, y)
+    classes = np.where(y >= 0, y, ranking.classes[:, 0])
+    guesses = _guesses(ranking, softness, classes, neighbours, support)
+    lone = lone_share(y, ancestors)
+    odds = fit_odds(guesses.of(examples), y[examples], ancestors, lone, constants)
+    options = _options(guesses, support, ancestors, lone, odds)
+    weights = mixtures.weights
+    rule = Rule(
+        prototype_classes=mixtures.classes,
+        owner=mixtures.owner,
+        mixtures=SparseRows(weights.data, weights.indices, weights.indptr),
+        trust=trust,
+        softness=softness,
+        hit_weight=hit_weight,
+        offsets=offsets,
+        ancestors=ancestors,
+        calibration=calibration_scores(ranking.of(labelled), y[labelled], y, constants.floor),
+        lone=lone,
+        odds=odds,
+        error_rate=error_rate,
+        threshold=least_called(options, y < 0, error_rate),
+    )
+    return Learnt(rule, mixtures, guesses, options)
+
+
+def predict_new(
+    rule: Rule,
+    geometry: Geometry,
+    y: Indices,
+    classes: Indices,
+    neighbours: Neighbours,
+    supporter: Supporter,
+) -> Prediction:
+    """Classify records that the model did not see, each without regard to the others.
+
+    Parameters
+    ----------
+    rule, geometry
+        The trained model.
+    y, classes
+        The labels of its own records, and their labels or else predictions.
+    neighbours
+        The nearest of its own records to each new one.
+    supporter
+        Judges the new records' predicted classes.
+    """
+    weights = rule.mixtures.matrix(len(y))
+    mixtures = Mixtures.of(rule.prototype_classes, rule.owner, weights, geometry.points)
+    hits = as_hits(among(neighbours, rule.owner >= 0), neighbours, geometry, rule.trust)
+    points = geometry.place(neighbours)
+    found = shortlist(points, hits, mixtures, geometry.constants.hit_weight)
+    found.prototypes[neighbours.indices[:, 0] < 0] = -1
+    ranking = rank(found, mixtures.classes, rule.hit_weight, rule.offsets, int(y.max()) + 1)
+    ranking = _without_forebears(ranking, rule.ancestors)
+    support = _judged(supporter, ranking, y)
+    guesses = _guesses(ranking, rule.softness, classes, neighbours, support)
+    options = _options(guesses, support, rule.ancestors, rule.lone, rule.odds)
+    best_hit = nearest_labels(among(neighbours, y >= 0), points, geometry, y >= 0)[0]
+    return prediction(rule, guesses, options, best_hit, geometry.constants.floor)
+
+
+def prediction(
+    rule: Rule, guesses: Guesses, options: Options, best_hit: Indices, floor: float
+) -> Prediction:
+    """Give each record's candidates their probabilities and p-values, and make the calls."""
+    ranking, shares, best = guesses.ranking, guesses.shares, options.probability[:, :1]
+    # The rivals keep their proportions, and neither pass the best guess nor bring the sum over 1.
+    first = shares[:, :1].clip(1e-6, 1 - 1e-6)
+    chances = np.c_[best, shares[:, 1:] * np.minimum(best / first, (1 - best) / (1 - first))]
+    p, other = conformal(ranking, rule.calibration, floor)
+    listed, count = ranking.classes >= 0, len(np.unique(rule.prototype_classes))
+    unlisted = count - listed.sum(axis=1)
+    # Padding stands for the classes that are not listed, if there are any.
+    p = np.where(listed | (unlisted > 0)[:, None], p, np.float32(0))
+    call, no_call = options.call(rule.threshold)
+    return Prediction(
+        candidates=ranking.classes[:, :CANDIDATES].astype(np.int32),
+        chances=chances[:, :CANDIDATES].astype(np.float32),
+        p_values=p[:, :CANDIDATES],
+        set_size=(listed & (p > rule.error_rate)).sum(axis=1)
+        + unlisted * (other > rule.error_rate),
+        call=call,
+        no_call=no_call.astype(np.int8),
+        second=options.support.second,
+        in_set_b=(call < 0) | is_doubtful(p, len(rule.calibration), rule.error_rate),
+        prototype=ranking.prototypes[:, 0],
+        best_hit=best_hit,
+    )
+
+
+def _judged(supporter: Supporter, ranking: Ranking, y: Indices) -> Support:
+    """Test the homology behind each best guess. A class that only hints name has none."""
+    best = ranking.classes[:, 0]
+    support = supporter(best)
+    unconfirmed: Mask = (best >= 0) & ~np.isin(best, y)
+    return support._replace(no_call=np.where(unconfirmed, NoCall.HINTS_ONLY, support.no_call))
+
+
+def _guesses(
+    ranking: Ranking, softness: float, classes: Indices, neighbours: Neighbours, support: Support
+) -> Guesses:
+    around = np.append(classes, -1)[neighbours.indices[:, :CLOSE]]
+    return Guesses(ranking, ranking.shares(softness), around, support.no_call == NoCall.NONE)
+
+
+def _options(
+    guesses: Guesses, support: Support, ancestors: Indices, lone: Floats, odds: Floats
+) -> Options:
+    classes = ancestors[guesses.ranking.classes[:, 0]]
+    return Options(classes, probabilities(guesses, ancestors, lone, odds), support)
+
+
+def _without_forebears(ranking: Ranking, ancestors: Indices) -> Ranking:
+    """Drop a class where its closest rival lies below it, and is ahead or not far behind.
+
+    A label at an inner level means "somewhere below here", so it is no rival of its children.
+    """
+    for _ in range(ancestors.shape[1] - 1):
+        classes, distances = ranking.classes, ranking.distances
+        forebear = (classes[:, :, None] == ancestors[classes[:, 0], None, 1:]).any(axis=2)
+        forebear[:, 0] = lies_within(classes[:, 1:2], classes[:, 0], ancestors)[:, 0]
+        forebear[:, 0] &= distances[:, 1] < distances[:, 0] + UNRELATED / 2
+        forebear &= classes >= 0
+        if not forebear.any():
+            break
+        ranking = ranking.without(forebear)
+    return ranking
