@@ -47,7 +47,7 @@ def main(app: int) -> None:
         except OSError:  # the app has gone
             os._exit(0)
 
-    while sys.stdin.buffer.peek():  # type: ignore[attr-defined]
+    while sys.stdin.buffer.peek():  # type: ignore[union-attr]
         try:
             report(result=_work(report, *pickle.load(sys.stdin.buffer)))
         except SsvqError as error:

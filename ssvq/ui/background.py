@@ -5,6 +5,7 @@ runs, which can leave the browser with a blank page.
 """
 
 from collections.abc import Callable, Hashable
+from copy import copy
 from pathlib import Path
 from typing import Any
 
@@ -32,6 +33,8 @@ def run(
     def ensure() -> Job:
         return JOBS.ensure(folder, task, inputs, None if method == MAP else call)
 
+    job = ensure()
+
     def report(action: str) -> Report:
         nonlocal job
         if action:
@@ -40,12 +43,9 @@ def run(
         finished = job.state == "finished"
         return {"job": None if finished else describe(job, words), "redraw": finished}
 
-    job = ensure()
-    if job.state == "finished":
-        return job
     # The page goes on with the job as it is now, even if it ends while the page is drawn.
-    drawn = Job(**vars(job) | {"state": job.state.replace("finished", "running")})
-    follow(f"job {method}", report)
+    if (drawn := copy(job)).state != "finished":
+        follow(f"job {method}", report)
     return drawn
 
 
