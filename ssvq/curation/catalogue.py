@@ -10,6 +10,8 @@ import numpy as np
 from ssvq.core import InputError, Record, canonical_order
 from ssvq.io import id_matcher
 
+_MOST_INDEXED = 1000
+
 
 @dataclass(frozen=True)
 class Catalogue:
@@ -76,7 +78,11 @@ class Catalogue:
         for word in query.casefold().split():
             found = [at for at in found if word in self._texts[at]]
         words = [word for word in re.split(r"[\s,;]+", query) if word]
-        listed = [own for own in map(self._own_id, words) if own]
-        whole = self._own_id(query.strip())
-        named = [*filter(None, [whole]), *(listed if 2 * len(listed) >= len(words) > 1 else ())]
-        return list(dict.fromkeys([*named, *(self.items[at].id for at in found)]))
+        matches = [self.items[at] for at in found]
+        # Indexing every record's aliases takes seconds in a large project, so it is done only if
+        # the text matches nothing.
+        alias = id_matcher(matches[:_MOST_INDEXED]) if matches else self._own_id
+        own = [word if word in self.position else alias(word) for word in [query.strip(), *words]]
+        listed = list(filter(None, own[1:]))
+        named = [*filter(None, own[:1]), *(listed if 2 * len(listed) >= len(words) > 1 else ())]
+        return list(dict.fromkeys([*named, *(record.id for record in matches)]))

@@ -20,6 +20,12 @@ def stored_key(name: str) -> str:
     return tidy(name).casefold()
 
 
+def concerned(names: Iterable[str], action: Action) -> list[str]:
+    """Quickly narrow names down to those that a step could move, or move others onto."""
+    starts = stored_key(action.old), stored_key(action.new or action.old)
+    return [name for name in names if stored_key(name).startswith(starts)]
+
+
 def is_automatic(accession: str) -> bool:
     """Tell whether an accession has the form of those that ssvq gives."""
     return re.fullmatch(r"SSVQ\d+", accession) is not None
@@ -90,11 +96,9 @@ class ClassRegister:
         """Reserve serial numbers for a step's new names, and free the names that it gives up."""
         if action.moves_classes:
             old, separator = stored_key(action.old), action.details.get("levels", "").casefold()
-            self._reserved = {
-                name: serial
-                for name, serial in self._reserved.items()
-                if old and not levels.within(stored_key(name), old, separator)
-            }
+            for name in concerned(self._reserved, action):
+                if not old or levels.within(stored_key(name), old, separator):
+                    del self._reserved[name]
         names = [event.label for event in action.events if event.verb in ("label", "propose")]
         for name in dict.fromkeys(
             [*names, *action.details.get("inner", ()), action.details.get("class")]

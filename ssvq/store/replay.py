@@ -1,14 +1,14 @@
 """The rules by which each step of the log changes the labels."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from hashlib import blake2b
 from itertools import chain
 from typing import get_args
 
 from ssvq.core import levels
-from ssvq.store.classes import ClassRegister
+from ssvq.store.classes import ClassRegister, concerned
 from ssvq.store.log import Action, Event, RecordVerb
 
 RECORD_VERBS = get_args(RecordVerb)
@@ -183,12 +183,12 @@ class Replay:
         register, separator = self._register, action.details.get("levels", "")
         hints = self.hint_events, self.imported_hint_events
         waiting = list(chain.from_iterable(self.conflicts.values()))
-        in_use = dict.fromkeys([*self.sizes, *(event.label for event in hints[0].values())])
-        if separator:
-            in_use |= {above: None for n in in_use for above in levels.ancestors(n, separator)}
-        names = [*in_use, *(event.label for event in chain(hints[1].values(), waiting))]
-        names += chain.from_iterable(self.rejected.values())
-        moves = {old: register.renamed(old, action) for old in dict.fromkeys(names)}
+        in_use = dict.fromkeys(concerned([*self.sizes, *_names(hints[0].values())], action))
+        in_use |= {above: None for name in in_use for above in levels.ancestors(name, separator)}
+        others = [*_names(chain(hints[1].values(), waiting)), *chain(*self.rejected.values())]
+        moves = {
+            old: register.renamed(old, action) for old in [*in_use, *concerned(others, action)]
+        }
         moves = {old: new for old, new in moves.items() if new != old}
 
         members = [event for event in self.labels.values() if event.label in moves]
@@ -211,7 +211,13 @@ class Replay:
         for event in waiting:
             self._propose(event._replace(label=moves.get(event.label) or event.label))
         for record, rejected in self.rejected.items():
-            self.rejected[record] = (*rejected, *(moves[n] for n in rejected if moves.get(n)))
+            if renamed := [moves[name] for name in rejected if moves.get(name)]:
+                self.rejected[record] = (*rejected, *renamed)
+
+
+def _names(events: Iterable[Event]) -> dict[str, None]:
+    """Return the events' labels, each once and in order."""
+    return {event.label: None for event in events}
 
 
 def undone_steps(log: Sequence[Action]) -> set[int]:

@@ -15,7 +15,7 @@ from ssvq import Project, cli
 from ssvq.core import Cancelled, SsvqError
 from ssvq.jobs import Jobs
 from ssvq.project.folders import Library
-from ssvq.proximity.cache import all_pairs
+from ssvq.proximity.cache import all_pairs, scores
 from ssvq.store import content
 from tests.fixtures import invented
 
@@ -76,7 +76,7 @@ def compare(pipe, folder):
         if (stage, done) == (all_pairs.STAGE, 1):
             raise Cancelled
 
-    all_pairs.SAVE_SECONDS = 0  # a file for every tile, so that kills find one being written
+    scores.SAVE_SECONDS = 0  # a file for every tile, so that kills find one being written
     for round_number in itertools.count():
         with contextlib.suppress(Cancelled):
             Project.open(folder).train(stop_once_compared)
