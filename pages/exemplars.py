@@ -11,13 +11,7 @@ project, view = frame.begin(PURPOSE)
 frame.need_classes(view, PURPOSE)
 table = project.exemplars(view)
 with st.container(horizontal=True, vertical_alignment="center"):
-    query = st.text_input(
-        "Find a class",
-        placeholder="Find a class, or an exemplar's ID or name",
-        key="exemplar query",
-        label_visibility="collapsed",
-        persist_state="session",
-    )
+    query = groups.search_box("Find a class, or an exemplar's ID or name", "exemplar query")
     order = st.segmented_control(
         "Sort",
         list(exemplars.ORDERS),

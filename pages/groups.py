@@ -49,13 +49,7 @@ listing, alone, splits = st.tabs(
 def list_groups() -> None:
     """Show a page of the groups that match the search."""
     with st.container(horizontal=True, vertical_alignment="center"):
-        query = st.text_input(
-            "Find a group",
-            placeholder="Find a group by a member's ID, name, organism or class",
-            key="group query",
-            label_visibility="collapsed",
-            persist_state="session",
-        ).strip()
+        query = groups.search_box("Find a member's ID, name, organism or class", "group query")
         unnamed = st.toggle("Without a label", key="groups unnamed", persist_state="session")
         wanted = set(grouping.groups)
         if query:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import streamlit as st
 
@@ -24,6 +24,12 @@ NAMING = (
     "Naming a group labels its representative. The other members get the name as a hint, which "
     "guides the model and never counts as checked."
 )
+
+
+def search_box(prompt: str, key: str) -> str:
+    """Draw a box to search a list with, and return its text."""
+    options: dict[str, Any] = {"label_visibility": "collapsed", "persist_state": "session"}
+    return st.text_input(prompt, placeholder=prompt, key=key, **options).strip()
 
 
 def one_page(items: Sequence[T], size: int, key: str) -> Sequence[T]:

@@ -58,7 +58,7 @@ def exemplar_table(view: Snapshot) -> pd.DataFrame:
 
     fit, prototypes, labelled = view.model.fit, view.model.fit.prototypes, view.model.y >= 0
 
-    def total(assigned: Indices, weights: Floats | None = None) -> Floats:
+    def total(assigned: Indices, weights: Floats | None = None) -> np.ndarray:
         return np.bincount(assigned + 1, weights, len(prototypes.classes) + 1)[1:]
 
     members = _standing_for(view)
@@ -111,7 +111,7 @@ def _conservation(
     others = [member for member in members if member is not record]
     hits = [hit(view, record, other) for other in others[:_CONSERVATION_SAMPLE]]
     affordable = np.count_nonzero(np.cumsum([each.cells for each in hits]) <= _CONSERVATION_CELLS)
-    pairs = [each.alignment for each in hits[: max(affordable, 1)] if each.alignment]
+    pairs = [each.alignment for each in hits[: int(affordable) or 1] if each.alignment]
     if not pairs:
         return None, 0
     if view.settings.kind == "chromosome":  # equal bands, which need not be equal step letters

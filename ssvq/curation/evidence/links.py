@@ -16,7 +16,7 @@ _SITES = [
 
 
 def database_link(record_id: str) -> tuple[str, str, str] | None:
-    """The site's name, the start of the address, and the accession that ends it."""
+    """Return the site's name, the start of the address, and the accession that ends it."""
     for part in re.split("[|/]", record_id):
         for site, address, pattern in _SITES:
             if found := re.fullmatch(pattern, part):

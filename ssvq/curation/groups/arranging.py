@@ -59,5 +59,5 @@ def _links(
     )
     test = homology_of(records, view.settings.scoring, proximity, trainer.cache, compute, progress)
     neighbours = proximity.neighbours(NEIGHBOURS)
-    tested = test.links(Neighbours(*(part[:, :TESTED] for part in neighbours)))
+    tested = test.links(Neighbours._make(part[:, :TESTED] for part in neighbours))
     return neighbours, np.pad(tested, ((0, 0), (0, neighbours.indices.shape[1] - tested.shape[1])))

@@ -36,7 +36,8 @@ def cluster(
     # Without this scaling, a heap of near-copies would weigh as much as many families.
     scale = sparse.diags_array(graph.sum(axis=1).clip(1e-30) ** -0.5)
     graph = (scale @ graph @ scale).tocsr()
-    rng, groups = np.random.default_rng(seed), np.arange(len(real))
+    rng = np.random.default_rng(seed)
+    groups: Indices = np.arange(len(real))
     levels: list[Indices] = []
     for detail in reversed(DETAILS):
         joined = louvain(graph, resolution * STEP**detail, rng)

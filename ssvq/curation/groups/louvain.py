@@ -22,7 +22,7 @@ def _membership(groups: Indices, count: int) -> sparse.csr_array:
 
 
 def louvain(graph: sparse.csr_array, resolution: float, rng: np.random.Generator) -> Indices:
-    """Number the nodes of a symmetric graph by community (Blondel et al. 2008).
+    """Find each node's community in a symmetric graph (Blondel et al. 2008).
 
     A higher `resolution` gives smaller communities.
     """
