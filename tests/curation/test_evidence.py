@@ -10,13 +10,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ssvq import File, InputError, Project, ReadOptions, Scoring
-from ssvq.core import Record
+from ssvq.core import Neighbours, Prediction, Record
 from ssvq.core.support import NoCall
 from ssvq.curation.evidence.differences import differences
 from ssvq.curation.evidence.hits import percent
 from ssvq.curation.evidence.links import database_link
 from ssvq.curation.evidence.names import name_of
-from ssvq.curation.evidence.record import Prediction, evidence_of
+from ssvq.curation.evidence.record import evidence_of
 from ssvq.proximity import align
 from ssvq.ui import panel
 
@@ -122,11 +122,34 @@ def test_a_new_sequence_may_share_an_id_and_match_two_classes(tmp_path):
     view = made(tmp_path, sequences, {"a0": "A", "b0": "B"}).snapshot()
     a, b = map(view.model.classes.index, "AB")
     fusion = Record("a0", sequence=sequences["a0"] + sequences["b0"])
-    said = Prediction([view.row("a0"), view.row("b0")], [1, 1], [a], [0.5], NoCall.UNSURE, second=b)
-    found = evidence_of(view, fusion, said)
+    one = {
+        "candidates": [a, b],
+        "chances": [0.5, 0.4],
+        "p_values": [1, 1],
+        "set_size": 2,
+        "call": -1,
+        "second": b,
+    }
+    one |= {"no_call": NoCall.TWO_CLASSES, "in_set_b": True, "prototype": -1, "best_hit": -1}
+    said = Prediction(**{name: np.array([value]) for name, value in one.items()})
+    near = Neighbours(np.array([[view.row("a0"), view.row("b0")]]), np.ones((1, 2)))
+    found = evidence_of(view, fusion, said, near)
     assert [hit.record.id for hit in found.hits] == ["a0", "b0"]
     assert "A at 1 to 150andB at 151 to 300" in words(view, found)
     assert "Labelled A" not in words(view, found)
+
+
+def test_a_call_at_an_inner_level_is_what_the_card_predicts(tmp_path):
+    project = made(tmp_path, families(), {"a0": "T:A", "a1": "T:B", "b0": "U"}, levels=":")
+    view = project.snapshot()
+    row, (inner, a, b) = view.row("a2"), map(view.model.classes.index, ["T", "T:A", "T:B"])
+    fit = view.model.fit
+    fit.call[row], fit.candidates[row], fit.chances[row] = inner, -1, 0
+    fit.candidates[row, :2], fit.chances[row, :2] = (b, a), (0.5, 0.25)
+    found = project.evidence("a2", view)
+    assert (found.predicted, found.best_guess, found.probability) == ("T", "T:B", 0.75)
+    assert "Predicted: T, probability at least 0.75" in words(view, found)
+    assert {hit.record.id: hit.label for hit in project.evidence("a3", view).hits}["a2"] == "T"
 
 
 def test_an_exemplar_that_nobody_confirmed_says_so(tmp_path):

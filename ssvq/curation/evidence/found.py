@@ -65,9 +65,13 @@ class Evidence:
     hits
         Its 20 nearest records, nearest first, whether labelled or not.
     predicted, probability
-        The best guess, and the chance that it is right.
+        The class that is called, or else the best guess, and the chance that it is right. For a
+        labelled record, the chance is reached without its label.
+    best_guess
+        The likeliest class. In a hierarchy the call may be a class above it, and `probability`
+        is then a lower bound.
     called, no_call_reason
-        Whether the best guess is sure enough to be exported as the label, and if not, why.
+        Whether the prediction is sure enough to be exported as the label, and if not, why.
     confidence, credibility
         The conformal figures. None where there is no call.
     in_set_b
@@ -89,6 +93,7 @@ class Evidence:
     candidates: list[Candidate] = field(default_factory=list)
     hits: list[Hit] = field(default_factory=list)
     predicted: str = ""
+    best_guess: str = ""
     probability: float | None = None
     called: bool = False
     no_call_reason: str = ""

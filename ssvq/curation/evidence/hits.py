@@ -169,8 +169,7 @@ def standing(view: Snapshot, record_id: str) -> tuple[str, str]:
         return given.label, given.source
     row = view.row(record_id)
     # A model that learnt a label since taken back would only repeat it.
-    called = row >= 0 and view.model.fit.called[row] and view.model.y[row] < 0
-    if called and (name := view.names[view.model.fit.predicted[row]]):
+    if row >= 0 and view.model.y[row] < 0 and (name := view.names[view.model.fit.call[row]]):
         return name, "predicted"
     hint = view.state.hints.get(record_id, "")
     return hint, "hint" if hint else "none"

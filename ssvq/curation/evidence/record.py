@@ -5,12 +5,13 @@ them are compared with the record directly.
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import islice
 
 import numpy as np
 
-from ssvq.core import Floats, Indices, Record, levels
+from ssvq.core import Floats, Indices, Neighbours, Prediction, Record, levels
+from ssvq.core.profiles import PROFILED_KINDS
 from ssvq.core.support import NoCall
 from ssvq.curation.evidence.found import Candidate, Evidence
 from ssvq.curation.evidence.hits import Hit, hit
@@ -24,28 +25,6 @@ _NEWEST = 8
 """How many labels that the model has yet to see are compared, besides those of the hits."""
 
 
-@dataclass(frozen=True)
-class Prediction:
-    """What the model says of one sequence, in its own row and class numbers; -1 is for none."""
-
-    neighbours: Sequence[int] | Indices
-    """The nearest rows, nearest first."""
-    distances: Sequence[float] | Floats
-    candidates: Sequence[int] | Indices = ()
-    """The likeliest classes, best first."""
-    chances: Sequence[float] | Floats = ()
-    no_call: int = NoCall.NONE
-    second: int = -1
-    prototype: int = -1
-    """The prototype that decided."""
-    members: Sequence[int] | Indices = ()
-    """For each candidate, the row of its nearest labelled member."""
-    member_distances: Sequence[float] | Floats = ()
-    confidence: float | None = None
-    credibility: float | None = None
-    in_set_b: bool = False
-
-
 def evidence(view: Snapshot, record_id: str, order: Sequence[str] = ()) -> Evidence:
     """Gather the evidence about one of the project's records.
 
@@ -54,72 +33,63 @@ def evidence(view: Snapshot, record_id: str, order: Sequence[str] = ()) -> Evide
     record, row = view.records[record_id], view.row(record_id)
     if record_id in view.blind:
         return Evidence(record, view.reason(record_id), blind=True)
-    hint = view.state.hints.get(record_id, "")
+    found = Evidence(record, view.reason(record_id), hint=view.state.hints.get(record_id, ""))
     if row < 0:
-        return Evidence(record, hint=hint)
-    model, fit = view.model, view.model.fit
-    said = Prediction(
-        model.neighbours.indices[row],
-        model.neighbours.distances[row],
-        fit.candidates[row],
-        fit.chances[row],
-        fit.no_call[row],
-        fit.second[row],
-        fit.prototypes.assigned[row],
-        model.members[row],
-        model.member_distances[row],
-        float(fit.confidence[row]),
-        float(fit.credibility[row]),
-        bool(fit.in_set_b[row]),
-    )
-    found = Evidence(record, view.reason(record_id), hint=hint)
+        return found
+    model = view.model
     if model.y[row] >= 0 and record_id in view.state.evidence:
-        found = replace(found, held_out=view.names[fit.held_out[row]])
+        found = replace(found, held_out=view.names[model.fit.held_out[row]])
     elif model.y[row] >= 0:
         found = replace(found, no_call_reason="the model has yet to forget its old label")
-    return _Gatherer(view, found, said).gather(order)
+    return _Gatherer(view, found, model.fit, model.neighbours, row).gather(order)
 
 
-def evidence_of(view: Snapshot, record: Record, prediction: Prediction) -> Evidence:
-    """Gather the evidence about a sequence that is not in the project."""
-    return _Gatherer(view, Evidence(record, in_project=False), prediction).gather(())
+def evidence_of(view: Snapshot, record: Record, said: Prediction, near: Neighbours) -> Evidence:
+    """Gather the evidence about a sequence that is not in the project.
+
+    `said` and `near` have one row: what the model says of it, and its nearest rows in the model.
+    """
+    return _Gatherer(view, Evidence(record, in_project=False), said, near, 0).gather(())
 
 
 class _Gatherer:
-    """Fills in an `Evidence`. One that already has a `no_call_reason` gets no prediction."""
+    """Fills in an `Evidence` from one row. One that has a `no_call_reason` gets no prediction."""
 
-    def __init__(self, view: Snapshot, found: Evidence, said: Prediction) -> None:
-        self.view, self.found, self.said = view, found, said
+    def __init__(
+        self, view: Snapshot, found: Evidence, said: Prediction, near: Neighbours, row: int
+    ) -> None:
+        self.view, self.found, self.said, self.row = view, found, said, row
         self.own_id = found.record.id if found.in_project else None
-        self.distances = {
-            view.record_at(row).id: float(distance)
-            for rows, far in (
-                (said.members, said.member_distances),
-                (said.neighbours, said.distances),
-            )
-            for row, distance in zip(rows, far, strict=False)
-            if row >= 0
-        }
-        self.hits = self._at(said.neighbours)[:HITS]
-        self.labelled = [each for each in self.hits + self._at(said.members) if each.confirmed]
+        rows, distances = near.indices[row], near.distances[row]
+        self.prototype = said.prototype[row]
+        if found.in_project:
+            rows = np.r_[rows, view.model.members[row]]
+            distances = np.r_[distances, view.model.member_distances[row]]
+            self.prototype = view.model.fit.prototypes.assigned[row]
+        known = (rows >= 0) & np.isfinite(distances)
+        ids = [view.record_at(at).id for at in rows[known]]
+        self.distances = dict(zip(ids, distances[known].tolist(), strict=True))
+        self.hits = self._at(near.indices[row])[:HITS]
+        self.labelled = [each for each in self._named(ids) if each.confirmed]
+        self.labelled.sort(key=lambda each: self.distances[each.record.id])
         self.chances: dict[str, float] = {}
-        for number, chance in zip(said.candidates, said.chances, strict=True):
-            if name := view.names[number]:  # two classes have one name after a merge
+        for name, chance in zip(view.names[said.candidates[row]], said.chances[row], strict=True):
+            if name:  # two classes have one name after a merge
                 self.chances[name] = self.chances.get(name, 0.0) + float(chance)
         newest = self._named(list(islice(self._labelled_since(), _NEWEST)))
         self.unseen = newest + [each for each in self.labelled if not self._learnt(each)]
 
     def gather(self, order: Sequence[str]) -> Evidence:
-        view, found = self.view, self._verdict()
-        names = [found.predicted, view.state.evidence.get(self.own_id or "", "")]
+        view, found, likeliest = self.view, self._verdict(), list(self.chances)
+        names = [view.state.evidence.get(self.own_id or "", ""), found.best_guess]
+        names += [found.second, found.held_out, *(each.label for each in self.labelled[:1])]
         if (newer := self._overtaking(found)) is not None:
             names.insert(0, newer.label)
             words = f"{newer.record.id} was labelled {newer.label} since the model was trained"
             found = replace(self.found, reason="", no_call_reason=words)
+        if not found.predicted:
             self.chances = {}
-        names += [found.second, found.held_out, *(each.label for each in self.labelled[:1])]
-        names += [view.names[number] for number in self.said.candidates]
-        names += [each.label for each in self.labelled + self.unseen]
+        names += likeliest + [each.label for each in self.labelled + self.unseen]
         kept = [name for name in order if name in view.state.known]
         names = list(dict.fromkeys(filter(None, kept + names)))
         if found.hint and found.hint not in names[:CANDIDATES]:
@@ -129,28 +99,31 @@ class _Gatherer:
             candidates=[self._candidate(name) for name in names[:CANDIDATES]],
             hits=self.hits,
             model_step=view.model.revision,
-            between=None if view.settings.kind in ("protein", "nucleotide") else self._between(),
+            between=None if view.settings.kind in PROFILED_KINDS else self._between(),
         )
 
     def _verdict(self) -> Evidence:
-        said, names = self.said, self.view.names
+        said, row, view = self.said, self.row, self.view
         if self.found.no_call_reason:
-            self.chances = {}
             return self.found
-        predicted = names[said.candidates[0]] if len(said.candidates) else ""
-        reason = NoCall(said.no_call).words
-        if not predicted and not reason:
-            reason = "its class is gone, and the model has yet to be trained again"
+        call, guess, second = view.names[[said.call[row], said.predicted[row], said.second[row]]]
+        gone = "its class is gone, and the model has yet to be trained again"
+        predicted, separator = call or guess, view.settings.levels
+        inside = [
+            p for name, p in self.chances.items() if levels.within(name, predicted, separator)
+        ]
+        conformal = call and self.own_id not in view.state.evidence
         return replace(
             self.found,
             predicted=predicted,
-            probability=self.chances.get(predicted),
-            called=not reason,
-            no_call_reason=reason,
-            confidence=None if reason else said.confidence,
-            credibility=None if reason else said.credibility,
-            in_set_b=said.in_set_b,
-            second=names[said.second] if names[said.second] != predicted else "",
+            best_guess=guess,
+            probability=sum(inside) if inside else None,
+            called=bool(call),
+            no_call_reason="" if call else NoCall(said.no_call[row]).words or gone,
+            confidence=float(said.confidence[row]) if conformal else None,
+            credibility=float(said.credibility[row]) if conformal else None,
+            in_set_b=bool(said.in_set_b[row]),
+            second=second if second != guess else "",
         )
 
     def _overtaking(self, found: Evidence) -> Hit | None:
@@ -162,7 +135,7 @@ class _Gatherer:
         known = islice(filter(self._learnt, self.labelled), 1)
         if any(each.closeness >= newer.closeness for each in known):
             return None
-        return None if found.called and found.predicted == newer.label else newer
+        return None if found.called and found.best_guess == newer.label else newer
 
     def _labelled_since(self) -> Iterator[str]:
         state = self.view.state
@@ -196,7 +169,8 @@ class _Gatherer:
         members = _distinct(self.labelled + unseen + self._at(learnt[: MEMBERS + 1]))
         members = [each for each in members if each.confirmed and inside(each.label)]
         members = _distinct(members[:MEMBERS] + unseen[:MEMBERS])
-        members = sorted(members, key=lambda each: -each.closeness) if unseen else members
+        if any(each.dissimilarity is None for each in (*members[:1], *unseen)):
+            members.sort(key=lambda each: -each.closeness)
         if not members:  # an exemplar that nobody confirmed must not stand alone, so it is left out
             hints = view.state.hints
             alike = [each for each in self.hits if inside(hints.get(each.record.id, ""))]
@@ -227,7 +201,7 @@ class _Gatherer:
     def _exemplar(self, inside: Callable[[str], bool], member: Hit) -> Hit | None:
         """Return the exemplar of the prototype that decided, or else of the nearest member's."""
         prototypes, row = self.view.model.fit.prototypes, self.view.row(member.record.id)
-        for number in self.said.prototype, prototypes.assigned[row] if row >= 0 else -1:
+        for number in self.prototype, prototypes.assigned[row] if row >= 0 else -1:
             if number >= 0 and inside(self.view.names[prototypes.classes[number]]):
                 found = self._at([prototypes.exemplars[number]])
                 return next((each for each in found if each.source != "in audit"), None)

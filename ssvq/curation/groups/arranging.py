@@ -8,13 +8,13 @@ from ssvq.curation.homology import homology_of
 from ssvq.curation.homology.limits import ALIGNED_KINDS
 from ssvq.curation.snapshot import Snapshot
 from ssvq.curation.training.runner import Trainer
+from ssvq.learn.guided.graph import NEIGHBOURS
 from ssvq.proximity import Compute
 from ssvq.store.database import WORK_LOCK
 from ssvq.store.map import Arrangement, Clusters, MapPoints
 
-NEIGHBOURS = 80
 TESTED = 20
-"""Only this many of them are tested for homology, as each test may take an alignment."""
+"""Only this many neighbours are tested for homology, as each test may take an alignment."""
 
 
 def arrange(trainer: Trainer, compute: Compute, progress: Progress, *, draw: bool) -> None:

@@ -65,7 +65,7 @@ def _decisions(view: Snapshot, found: Evidence) -> Iterator[Html]:
 def _verdict(view: Snapshot, found: Evidence) -> Html:
     if found.in_project and found.record.id in view.state.evidence:
         if not found.held_out:
-            return Html()
+            return tag("div.faint", "The probabilities leave its label out." * found.called)
         guess = class_name(view, found.held_out)
         return tag("div.verdict", "Without its label, the model's best guess is ", guess)
     if not (found.predicted or found.no_call_reason):
@@ -74,9 +74,13 @@ def _verdict(view: Snapshot, found: Evidence) -> Html:
     if not found.called:
         parts.append(tag("span", tag("b", "No call: "), found.no_call_reason))
     if found.predicted and found.probability is not None:
-        odds = tag("abbr", f"probability {chance(found.probability)}", title=PROBABILITY)
+        inner = found.best_guess not in ("", found.predicted)
+        words = "probability " + "at least " * inner + chance(found.probability)
+        odds = tag("abbr", words, title=PROBABILITY)
         lead = "Predicted: " if found.called else "Best guess: "
         parts.append(tag("span", lead, class_name(view, found.predicted), ", ", odds))
+        if inner:
+            parts.append(tag("span", "Too unsure to say which class below it."))
     for name, value, words in (
         ("confidence", found.confidence, CONFIDENCE),
         ("credibility", found.credibility, CREDIBILITY),
@@ -99,7 +103,7 @@ def _grounds(view: Snapshot, found: Evidence) -> Html:
     }
     if found.second:
         regions = []
-        for label in found.predicted, found.second:
+        for label in found.best_guess, found.second:
             pair = nearest[label].alignment if label in nearest else None
             span = f" at {pair.a_span[0] + 1:,} to {pair.a_span[1]:,}" if pair else ""
             regions.append(tag("span", class_name(view, label), span))
@@ -127,7 +131,7 @@ def candidate_cards(view: Snapshot, found: Evidence, *, named: bool) -> Html:
 
 def _candidate(view: Snapshot, found: Evidence, candidate: Candidate, named: bool) -> Html:
     facts: list[Html] = []
-    if candidate.probability is not None and not found.held_out:
+    if candidate.probability is not None:
         facts.append(tag("b", f"probability {chance(candidate.probability)}"))
     if candidate.hinted or candidate.unverified:
         facts.append(warning("its unverified name" if candidate.hinted else "unverified name"))
