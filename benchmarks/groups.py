@@ -3,7 +3,7 @@
     python -m benchmarks.groups DATA_FOLDER [SET ...]
 
 Prints the adjusted mutual information and the number of groups at each level of detail. The levels
-are the default resolution times 1/9 to 9, so the table also shows what other defaults would give.
+are the default resolution times 0.1 to 20, so the table also shows what other defaults would give.
 """
 
 import argparse

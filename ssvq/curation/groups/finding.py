@@ -5,7 +5,6 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from ssvq.core import Indices, Mask, Neighbours, Progress, no_progress
-from ssvq.curation.groups.grouping import DETAILS
 from ssvq.curation.groups.louvain import louvain, merged
 from ssvq.learn.guided.graph import weighted_graph
 
@@ -15,8 +14,8 @@ ALIGNED_RESOLUTION = 0.12
 DISTANCE_RESOLUTION = 0.6
 """Distances cannot show which edges are chance, so more edges run between classes."""
 LARGE_FAMILY = 30
-STEP = 3.0
-"""Each level's resolution is this many times the coarser one's."""
+FACTORS = (0.1, 0.3, 1, 4, 20)
+"""Each level's resolution as a multiple of the default's, coarsest first."""
 
 
 def cluster(
@@ -39,11 +38,11 @@ def cluster(
     rng = np.random.default_rng(seed)
     groups: Indices = np.arange(len(real))
     levels: list[Indices] = []
-    for detail in reversed(DETAILS):
-        joined = louvain(graph, resolution * STEP**detail, rng)
+    for factor in reversed(FACTORS):
+        joined = louvain(graph, resolution * factor, rng)
         graph, groups = merged(graph, joined), joined[groups]
         levels.insert(0, np.argsort(np.argsort(-np.bincount(groups), kind="stable"))[groups])
-        progress(STAGE, len(levels) / len(DETAILS))
+        progress(STAGE, len(levels) / len(FACTORS))
     return np.array(levels, np.int32)
 
 
