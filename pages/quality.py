@@ -4,12 +4,14 @@ import streamlit as st
 
 from ssvq.ui import audits, frame, quality
 from ssvq.ui.doubts import doubts as show_doubts
+from ssvq.ui.settings import language_offer
 
 PURPOSE = "Here you see how good the predictions are, and when to stop."
 
 project, view = frame.begin(PURPOSE)
 frame.need_classes(view, PURPOSE)
 quality.advice(project, view)
+language_offer(project, view)
 progress, error_rate, doubts, accept = st.tabs(
     ["Progress", "Error rate", "Doubts", "Accept in bulk"], key="part", bind="query-params"
 )

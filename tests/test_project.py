@@ -82,10 +82,10 @@ def test_changed_predictions_are_listed_after_adding(tmp_path, few_proteins, ans
     project = Project.create(tmp_path / "p", joined(parts[:-1]))
     ids = list(answers)
     project.set_labels({ids[0]: "Only class"})
-    before = predictions(project)["predicted_label"]
+    before = predictions(project)["label"]
     project.add(joined(parts[-1:]), File("new.csv", f"id,label\n{ids[-1]},New\n".encode()))
-    after = predictions(project)["predicted_label"][before.index]
-    changed = {(r, before[r], after[r]) for r in before.index[(before != after) & (before != "")]}
+    after = predictions(project)["label"][before.index]
+    changed = {(r, before[r], after[r]) for r in before.index[before != after]}
     assert changed
     assert set(map(tuple, project.snapshot().model.changes)) == changed
 
@@ -216,3 +216,8 @@ def test_what_the_curator_has_not_seen_is_not_overruled(project, answers):
             project.set_labels({record: "Old"}, seen=seen)
     project.set_labels({d: "Old"}, seen=seen)
     assert project.snapshot().state.evidence == {a: "New", b: "Other", d: "New"}
+
+
+def test_no_two_subjects_define_a_method_of_one_name():
+    names = [name for part in Project.__mro__[:-1] for name in vars(part) if name[:2] != "__"]
+    assert {name for name in names if names.count(name) > 1} == set()

@@ -123,7 +123,7 @@ class Snapshot:
         calls = np.full(len(self.records.items), "", object)
         if self.result:
             fit, at = self.result.fit, self.result.positions
-            calls[at] = self.names[np.where(fit.called & self.waiting[at], fit.predicted, -1)]
+            calls[at] = self.names[np.where(self.waiting[at], fit.call, -1)]
             calls[at[self.withdrawn]] = ""
         return calls
 

@@ -7,6 +7,7 @@ from typing import get_args
 from ssvq.core import MODELS, GivenProximity, Kind, Record, Source, tidy
 from ssvq.store import audits, content, log, rounds
 from ssvq.store.classes import ClassFacts
+from ssvq.store.replay import RECORD_VERBS
 from ssvq.store.rows import Damaged, expecting_sense, require
 from ssvq.store.state import LabelState
 
@@ -75,7 +76,9 @@ def _check_given(given: GivenProximity, count: int) -> None:
 def _check_action(action: log.Action, ids: set[str]) -> None:
     require(_texts(*action[:6]))
     require(action.undoes is None or action.undoes in range(1, action.revision))
-    require(action.undoes or action.old or action.events or action.details)
+    require(action.undoes or action.old or action.events or action.verb in ("levels", "describe"))
+    require(action.verb != "redo" or action.details["step"] in range(1, action.revision))
+    require(action.verb != "levels" or action.details["levels"])
     details = action.details
     require(_texts(details.get("levels", ""), details.get("class", ""), *details.get("apart", ())))
     require(_texts(*details.get("inner", ())))
@@ -86,5 +89,6 @@ def _check_action(action: log.Action, ids: set[str]) -> None:
     verbs, sources = get_args(log.EventVerb), get_args(Source)
     for event in action.events:
         require(_texts(*event) and event.record in ids and event.verb in verbs)
+        require(event.verb not in RECORD_VERBS or action.verb in RECORD_VERBS)
         if event.verb in ("label", "propose"):
             require(tidy(event.label) and event.source in sources)

@@ -86,7 +86,7 @@ def test_no_stop_while_most_records_have_no_label(blank):
 def test_few_calls_are_explained(project):
     view = project.snapshot()
     unsure = np.full(240, NoCall.UNSURE)
-    given = advice(with_fit(view, called=np.zeros(240, bool), no_call=unsure), [])
+    given = advice(with_fit(view, call=np.full(240, -1), no_call=unsure), [])
     assert not given.may_stop
     assert "For 216 the model is too unsure" in given.text
     assert "A higher error rate gives more calls" in given.text

@@ -41,14 +41,14 @@ def label(pipe, folder):
     project = Project.open(folder)
     pipe.send(revision := project.snapshot().state.revision)
     while True:
-        pipe.send(revision := project.set_labels(decision(revision + 1)))
+        pipe.send(revision := project.set_labels(decision(revision + 1), note=str(revision)))
 
 
 def label_and_train(pipe, folder):
     project = Project.open(folder)
     pipe.send(revision := project.snapshot().state.revision)
     while True:
-        pipe.send(revision := project.set_labels(decision(revision + 1)))
+        pipe.send(revision := project.set_labels(decision(revision + 1), note=str(revision)))
         project.train()
 
 

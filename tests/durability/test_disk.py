@@ -122,5 +122,5 @@ def test_a_read_only_project_of_an_older_format_is_read_and_left_as_it_is(start,
     assert "read-only" in refusal(guest, "label", database.parent, "p7", "Beta")
     status, said = run(guest, "export", database.parent, "-o", shared / "out.csv")
     assert status == 0, said
-    assert len(exported_labels(shared / "out.csv")) >= 8
+    assert exported_labels(shared / "out.csv")["p15"] == "Älpha"
     assert files(database.parent) == before

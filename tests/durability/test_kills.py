@@ -70,7 +70,7 @@ def test_importing(tmp_path, kills):
         count = len(view.records.items)
         assert count in (said[-1], said[-1] + children.BATCH)
         assert view.state.evidence == invented.answers(range(count))
-        assert all(record.extra == {"site": "north"} for record in view.records.items)
+        assert all(record.extra["site"] == "north" for record in view.records.items)
         assert len(project.receipts()) == count / children.BATCH
     assert project.export("archive")
 

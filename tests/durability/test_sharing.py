@@ -40,7 +40,7 @@ def test_threads_commands_and_jobs_write_at_once(project, start, until, tmp_path
     assert [said for status, said in shell.finish() if status] == []
     view = Project.open(folder).snapshot()
     assert view.state.evidence == invented.answers(range(60))
-    assert view.state.revision == 1 + 54 + 1  # the last is the one answer under the shared token
+    assert view.state.revision == 2 + 54 + 1  # with the addition, and one answer to the token
     for writer in writers:
         (revisions,) = writer.finish()
         assert [view.state.log[r - 1].events[0].record for r in revisions.values()] == [*revisions]

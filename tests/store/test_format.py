@@ -19,7 +19,7 @@ from ssvq.io.export import archive
 from ssvq.store import audits, content, log, rows
 from ssvq.store.database import FILE_NAME, FORMAT, Database
 from tests.fixtures import invented
-from tests.fixtures.make_projects import contents
+from tests.fixtures.make_projects import contents, later_contents
 
 FIXTURES = Path(__file__).parent.parent / "fixtures"
 
@@ -52,10 +52,10 @@ def test_every_format_opens_and_can_be_carried_on(tmp_path, version, name, as_ar
         scoring = expected["settings"]["scoring"]
         renamed = {"matrix": "BLOSUM80_3"} if name == "sequences" else {}
         expected["settings"]["scoring"] = asdict(Scoring(**scoring | renamed))
-    assert contents(project) == expected
-    project.set_labels({"p4": "Beta"})
+    assert contents(project) | (later_contents(project) if version > 1 else {}) == expected
+    project.set_labels({"p4": (beta := project.snapshot().state.labels["p1"].label)})
     project.train()
-    assert project.table().set_index("id").loc["p7", "predicted_label"] == "Beta"
+    assert project.table().set_index("id").loc["p7", "predicted_label"] == beta
 
 
 def test_format_1_means_what_its_curators_did(tmp_path):
@@ -116,6 +116,14 @@ def test_a_newer_format_is_refused_and_untouched(tmp_path, capsys, journal):
         "INSERT INTO events VALUES (99, 0, 'p1', 'label', 'x', 'curator', '', '', '')",
         "UPDATE audits SET sample = '{\"nobody\": 1}'",
         "DELETE FROM audits",
+        "DELETE FROM audit_facts",
+        "UPDATE audit_facts SET cancelled = 0",
+        "DELETE FROM additions WHERE id = 'p25'",
+        "UPDATE additions SET revision = 1",
+        "DELETE FROM details",
+        "UPDATE details SET json = '{'",
+        "UPDATE details SET json = replace(json, 'FAM1', 'FAM2')",
+        "PRAGMA user_version = 1",
         "UPDATE sizes SET size = 'many'",
         "UPDATE rounds SET labels = 'many'",
         "UPDATE receipts SET lines = 'null'",
@@ -187,6 +195,14 @@ def own_proximities(*fields):
         event("p0", "label", "Alpha", "predicted"),
         lambda db: log.append(db, log.Action("undo", undoes=rows.count(db, "actions") + 1)),
         lambda db: audits.add_audit(db, audits.AuditSample(1, "", 1, {"nobody": "Alpha"}, ""), {}),
+        lambda db: log.append(
+            db, log.Action("describe", details={"class": "A", "facts": {"x": 1}})
+        ),
+        lambda db: log.append(db, log.Action("describe", details={"class": "A"})),
+        lambda db: log.append(db, log.Action("redo", undoes=1)),
+        lambda db: log.append(db, log.Action("shout", details={"class": "A"})),
+        lambda db: log.append(db, log.Action("add", events=[log.Event("p21", "add")])),
+        lambda db: log.append(db, log.Action("label", events=[log.Event("p0", "remove")])),
         lambda db: content.add_receipt(db, [("no checksum",)], Receipt()),
     ],
 )

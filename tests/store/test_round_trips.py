@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ssvq import File, Project, ReadOptions
+from ssvq import File, Project, ReadOptions, TableOptions
 from tests.fixtures import invented
 from tests.fixtures.make_projects import contents
 
@@ -36,7 +36,8 @@ def test_an_export_gives_a_new_project_the_same_labels_and_predictions(steps, fo
     with TemporaryDirectory() as scratch:
         first = curated(Path(scratch, "first"), steps)
         export = File(f"export.{form}", first.export(form))
-        second = Project.create(Path(scratch, "second"), PROTEINS, export)
+        own = TableOptions(restore_accepted=True)
+        second = Project.create(Path(scratch, "second"), PROTEINS, export, table=own)
         assert second.snapshot().state.labels == first.snapshot().state.labels
         second.train()
         pd.testing.assert_frame_equal(second.table(), first.table())

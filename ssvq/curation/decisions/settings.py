@@ -7,6 +7,7 @@ from typing import Any
 
 from ssvq.core import MODELS, InputError, Scoring, tidy
 from ssvq.proximity import resolve
+from ssvq.proximity.embed.models import check_model
 from ssvq.store.content import Settings
 
 CHANGEABLE = ("name", "scoring", "model", "seed", "error_rate", "levels", "keep_case")
@@ -31,10 +32,14 @@ def checked(old: Settings, changes: Mapping[str, Any]) -> Settings:
         raise InputError(f"Levels are separated by punctuation, such as ';', not {new.levels!r}.")
     if not isinstance(new.keep_case, bool):
         raise InputError(f"keep_case is True or False, not {new.keep_case!r}.")
+    scoring = resolve(new.kind, new.scoring)
+    # Only when it is chosen: later its folder may be on another machine.
+    if scoring.language_model not in (None, old.scoring.language_model):
+        check_model(scoring.language_model)
     return replace(
         new,
         name=tidy(new.name),
-        scoring=resolve(new.kind, new.scoring),
+        scoring=scoring,
         seed=int(new.seed),
         levels=new.levels.strip() or (new.levels and " "),
     )

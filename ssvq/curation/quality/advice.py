@@ -52,7 +52,7 @@ class Advice:
 def advice(view: Snapshot, rounds: Sequence[Round]) -> Advice:
     """Weigh the records without a label, the audits, and how well each class is tested."""
     state = view.state
-    if not state.evidence and not state.labels:
+    if not state.labels:
         hints = ("Unverified names guide the model, but confirm nothing.",) * bool(state.hints)
         return Advice(False, "Start by labelling the first records in the queue.", hints)
     if not view.compared:
@@ -116,9 +116,11 @@ def _measured(view: Snapshot, last: audit.AuditReport | None) -> tuple[bool, lis
 def _gaps(view: Snapshot, counts: Tally) -> list[str]:
     """Say how many records have no label and what would help, if they are too many."""
     total, unsure = counts.unlabelled.total(), counts.unlabelled[NoCall.UNSURE]
-    below = counts.unlabelled[NoCall.BELOW_THRESHOLD]
-    unlike = total - unsure - below
-    if total <= MOST_UNLABELLED * counts.records and unlike <= MOST_UNDISCOVERED * counts.records:
+    below, fused = counts.unlabelled[NoCall.BELOW_THRESHOLD], counts.unlabelled[NoCall.TWO_CLASSES]
+    hinted = counts.unlabelled[NoCall.HINTS_ONLY]
+    unlike = total - unsure - below - fused - hinted
+    undiscovered = (unlike + hinted) / counts.records
+    if total <= MOST_UNLABELLED * counts.records and undiscovered <= MOST_UNDISCOVERED:
         return []
     words = [
         f"{total:,} of {counts.records:,} records ({total / counts.records:.0%}) have no label."
@@ -137,6 +139,10 @@ def _gaps(view: Snapshot, counts: Tally) -> list[str]:
             f"{100 * view.settings.error_rate:g}%. More labels would help, as would broader "
             "classes. A higher error rate gives more calls, and more wrong ones."
         )
+    if hinted:
+        words.append(f"{hinted:,} have only unverified names to go by: confirm one of each class.")
+    if fused:
+        words.append(f"{fused:,} match two classes, and need your decision in set B.")
     if below:
         words.append(f"{below:,} score below a threshold that was set for their class.")
     return words
