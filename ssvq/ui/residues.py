@@ -80,7 +80,7 @@ def two_classes(project: Project, view: Snapshot) -> None:
 
 
 def _show(found: Residues) -> None:
-    st.html(tag("p", found.summary(DRAWN)))
+    st.html(tag("p", found.summary()))
     if found.table.empty:
         return
     logos = found.logos(DRAWN)

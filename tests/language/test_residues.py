@@ -82,6 +82,7 @@ def test_a_record_sides_with_its_class_and_is_no_member(project):
     assert [len(rows) for rows in found.rows] == [15, 14] and found.reference == "p3"
     top = found.table.head(2).sort_index()
     assert top[["record_residue", "sides_with"]].values.tolist() == [["Y", "ring"], ["F", "ring"]]
+    assert "p3 sides with acid;Asp at 0 and with ring at 2." in found.summary()
     assert project.residues(record="p3").classes[0] == "ring"
     assert project.residues(second="ring", record="p0").classes == ("acid;Asp", "ring")
 

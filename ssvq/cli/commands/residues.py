@@ -56,7 +56,7 @@ def _residues(args: Namespace) -> None:
             predicted=args.predicted,
         )
         table, data = found.table.head(args.top), found.csv()
-        say(found.summary(args.top))
+        say(found.summary())
         if args.plot:
             with writing(args.plot) as out:
                 out.write(found.logos(args.top).encode())

@@ -25,6 +25,7 @@ MOST_MEMBERS = 200
 """A larger class is stood for by a sample of this size."""
 _SEEDS = 80
 _LEAST_SEPARATION = 0.02
+_SIGNIFICANT = 0.05
 _CLEAR_SIDE = 0.1
 """A residue sides with a class if it is this much nearer to its residues than to the other's."""
 
@@ -46,13 +47,23 @@ class Residues:
     """The members that do not align with the rest."""
     kind: Kind
 
+    @property
+    def telling(self) -> pd.DataFrame:
+        """The rows that are significant; or else those with half the best separation or more."""
+        significant = self.table["p_value"] <= _SIGNIFICANT
+        separation = self.table["separation"]
+        return self.table[significant if significant.any() else separation >= separation.max() / 2]
+
     def csv(self) -> bytes:
         """Return the table as a CSV file, with the classes and the reference in every row."""
         about = {"first_class": self.classes[0], "second_class": self.classes[1]}
         return to_csv(self.table.assign(**about, reference=self.reference))
 
     def logos(self, count: int = 20) -> str:
-        """Draw the classes' logos as one SVG, over the `count` most telling positions."""
+        """Draw the classes' logos as one SVG, over the first `count` positions of the table.
+
+        The `telling` ones are shaded.
+        """
         shown = self.table.head(count).sort_index()
         if shown.empty:
             raise InputError("No position tells these classes apart, so there is no logo.")
@@ -63,9 +74,10 @@ class Residues:
             name: ["".join(row[column] for column in shown.index) for row in rows]
             for name, rows in named.items()
         }
-        return stacked_logos(cut, self.kind, shown["position"].tolist())
+        marked = np.flatnonzero(shown.index.isin(self.telling.index)).tolist()
+        return stacked_logos(cut, self.kind, shown["position"].tolist(), marked)
 
-    def summary(self, count: int = 20) -> str:
+    def summary(self) -> str:
         """Say in a few sentences what was compared, and how the record stands."""
         (first, second), sizes = self.classes, [len(rows) for rows in self.rows]
         words = [
@@ -76,12 +88,15 @@ class Residues:
             words.append(f"Left out, as they do not align with the rest: {self.left_out:,}.")
         if self.table.empty:
             return " ".join([*words, "No position tells the classes apart."])
-        if self.table["p_value"].min() > 0.05:
+        if self.table["p_value"].min() > _SIGNIFICANT:
             words.append("With these members, any of the differences could be chance.")
+        positions = self.telling["position"].tolist()
+        more = f" and {len(positions) - 10:,} more" * (len(positions) > 10)
+        words.append(f"Most telling: {', '.join(positions[:10])}{more}.")
         if self.record:
-            sides = self.table["sides_with"].head(count)
+            sides = self.telling["sides_with"]
             words.append(
-                f"Of the {len(sides)} most telling positions, {self.record} sides with {first} at "
+                f"Of these, {self.record} sides with {first} at "
                 f"{(sides == first).sum()} and with {second} at {(sides == second).sum()}."
             )
         return " ".join(words)

@@ -17,6 +17,8 @@ from ssvq.proximity.embed.models import resolve_model
 from ssvq.proximity.workers.pool import Compute, map_tiles
 
 AXES = 384
+WHITENING = 0.25
+"""Each axis is divided by its standard deviation to this power."""
 SAMPLE = 10_000
 """The axes are found from at most this many proteins."""
 PARTNERS = 25
@@ -54,7 +56,7 @@ class Axes(NamedTuple):
         shares = ((along * sizes) ** 2).sum(axis=1) / (values**2).sum(axis=1).clip(1e-12)
         # Axes beyond the rank of a small or repetitive set hold only rounding errors.
         real = max(np.count_nonzero(sizes > sizes[0] / 1000), 1)
-        scales = sizes[:real].clip(1e-6) ** -0.25
+        scales = sizes[:real].clip(1e-6) ** -WHITENING
         return cls(centre, spread, directions[:real].T, scales, np.quantile(shares, 0.1))
 
     def project(self, embeddings: Floats) -> Floats:
