@@ -17,7 +17,7 @@ from ssvq.proximity.cache.files import scoring_key
 from ssvq.proximity.embed.space import language_space
 
 ALL_CORES = Compute()
-FORMAT = 1
+FORMAT = 2
 """Raise this when `match` would give another result for a pair."""
 
 
@@ -59,7 +59,7 @@ def homology_of(
 def matcher_for(kind: Kind, scoring: Scoring, cache: Path | None, compute: Compute) -> Matcher:
     """Open the matches that a cache folder holds for this scoring."""
     scoring = resolve(kind, scoring)
-    file = cache and cache / f"matches-{FORMAT}-{scoring_key(kind, scoring)}.npz"
+    file = cache and cache / "matches" / f"{FORMAT}-{scoring_key(kind, scoring)}.npz"
     return Matcher(kind, scoring, file, compute)
 
 

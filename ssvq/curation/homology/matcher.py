@@ -80,10 +80,12 @@ class Matcher:
         return other
 
     def save(self) -> None:
-        """Write the file, if there is anything new."""
+        """Write the file if there is anything new, and delete those of other scorings."""
         if self._file and len(self._pairs) > self._saved:
             save_arrays(self._file, pairs=self._pairs, matches=self._matches)
             self._saved = len(self._pairs)
+            for other in set(self._file.parent.glob("*.npz")) - {self._file}:
+                other.unlink(missing_ok=True)
 
     def _align(self, pairs: Indices, screen: bool) -> Matches:
         found, order = np.zeros(len(pairs), MATCH), np.argsort(pairs[:, 0], kind="stable")

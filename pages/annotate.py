@@ -1,0 +1,11 @@
+"""Annotate: classify new sequences against the project, without adding them."""
+
+from ssvq.ui import annotating, frame
+
+PURPOSE = "Here you classify new sequences with the project's classes."
+
+project, view = frame.begin(PURPOSE)
+annotating.need_sequences(view)
+frame.need_classes(view, PURPOSE)
+if (files := annotating.ask()) and (found := annotating.annotate(project, view, files)):
+    annotating.show(project, view, files, found)

@@ -1,0 +1,1 @@
+"""Classifying new sequences against a project, which is left as it is."""
