@@ -40,6 +40,8 @@ def read_new(
                 "first."
             )
         fault = "a nucleotide sequence among proteins"
-        records = [replace(r, sequence="", set_aside=fault) if r.id in genes else r for r in records]
+        records = [
+            replace(r, sequence="", set_aside=fault) if r.id in genes else r for r in records
+        ]
         warnings += [f"Set aside as nucleotide sequences: {len(genes):,}."] * bool(genes)
     return records, warnings
