@@ -20,6 +20,8 @@ from ssvq.proximity.dissimilarity import MOST_MODEL_EVIDENCE, model_evidence, si
 
 SURELY_RELATED = 0.5
 """A pair with this share of its own evidence is related, with no need to look at the match."""
+CLOSE = 0.7
+"""A pair with less than this share of its own evidence is not near-identical."""
 RELATIVES_TRIED = 3
 
 
@@ -29,6 +31,8 @@ class _Prospects(NamedTuple):
     possible: Mask
     """The alignment may be significant."""
     sure: Mask
+    close: Mask
+    """The two may be near-identical."""
     similarity: Floats
     """The language model's, or -1."""
 
@@ -88,7 +92,9 @@ class SequenceHomology:
                 self._numbers, tracing.held_out(predicted, self._prospects.crowded())
             )
             self._ask_model(tracing, held_out, self._likeness, held_out=True)
-            twins = [tracing.twins(records, self._edges) for records in (held_out, tracing.own)]
+            close = _listed(self._neighbours, self._prospects.close)
+            contested = tracing.contested(close)
+            twins = [tracing.twins(each, close, contested) for each in (held_out, tracing.own)]
             seconds = second_classes(tracing, tracing.own, np.flatnonzero(~labelled), self._edges)
         finally:
             self.matcher.save()
@@ -121,13 +127,15 @@ class SequenceHomology:
         tracing, ties = tracing.forked(), tracing.ties
         records = Records(tracing.matcher.numbers(sequences), Ties.untied(predicted))
         prospects = self._foresee(near, self._own_evidence(sequences), vectors)
-        edges = Edges(np.nonzero(prospects.possible)[0], near.indices[prospects.possible])
+        edges = _listed(near, prospects.possible)
         usable = ties.firm[edges.parent] & (ties.classes[edges.parent] == predicted[edges.child])
         tracing.try_in_turn(records, edges.where(usable), 2 * TRIES)
         tracing.try_labelled(records, np.flatnonzero(prospects.crowded() & (records.ties.root < 0)))
         self._ask_model(tracing, records, Likeness(near, prospects.similarity))
         seconds = second_classes(tracing, records, np.arange(len(predicted)), edges)
-        support = Support(records.ties.no_call, seconds.classes, tracing.twins(records, edges))
+        contested = tracing.contested(_listed(self._neighbours, self._prospects.close))
+        twins = tracing.twins(records, _listed(near, prospects.close), contested)
+        support = Support(records.ties.no_call, seconds.classes, twins)
         first = records.ties.matched.clip(records.ties.region[:, :1], records.ties.region[:, 1:])
         return support, np.stack([first, seconds.regions], axis=1)
 
@@ -162,7 +170,7 @@ class SequenceHomology:
             evidence = np.exp(-near.distances) * fused - model_evidence(similarity)
         sure = listed & (evidence > SURELY_RELATED * most)
         possible = sure | (listed & (evidence >= limits.last_link(self._least)))
-        return _Prospects(possible, sure, similarity)
+        return _Prospects(possible, sure, sure & (evidence > CLOSE * most), similarity)
 
     @cached_property
     def _edges(self) -> Edges:
@@ -196,3 +204,7 @@ class SequenceHomology:
         matches, lengths = self.matcher.between(*pairs.T), self.matcher.lengths[pairs]
         real[doubtful] = flaws(matches, lengths, self.matcher.kind, self._least) == NoCall.NONE
         return real
+
+
+def _listed(near: Neighbours, chosen: Mask) -> Edges:
+    return Edges(np.nonzero(chosen)[0], near.indices[chosen])

@@ -219,28 +219,31 @@ class Tracing:
         records.ties.no_call[ties.root[across.ties.root >= 0]] = NoCall.NONE
         return records.ties
 
-    def twins(self, records: Records, edges: Edges) -> Mask:
+    def twins(self, records: Records, edges: Edges, contested: Indices) -> Mask:
         """Mark the records that a labelled member of their class matches nearly exactly.
 
-        Classes that the labels show to have such twins in another class are left out.
+        `edges` lead to their closest relatives. The `contested` classes are left out.
         """
-        ties, own = self.ties, records.ties
+        own, found = records.ties, np.zeros(len(records.numbers), bool)
         edges = edges.where(self.y[edges.parent] >= 0)
         edges = edges.where(self.y[edges.parent] == own.classes[edges.child])
         edges, chained = edges.where(edges.ranks() == 0), np.flatnonzero(own.close)
         child, member = np.hstack([edges, (chained, own.root[chained])])
-        found = np.zeros(len(own.root), bool)
         found[child[self._alike(records.numbers[child], self.numbers[member])]] = True
+        return found & ~np.isin(own.classes, contested) & (own.no_call == NoCall.NONE)
 
-        rivals = self.edges.where(ties.close[self.edges.child] & ties.close[self.edges.parent])
+    def contested(self, edges: Edges) -> Indices:
+        """Return the classes that have a labelled member near-identical to another class's."""
+        ties = self.ties
+        rivals = edges.where(ties.close[edges.child] & ties.close[edges.parent])
         rivals = rivals.where(ties.classes[rivals.child] != ties.classes[rivals.parent])
         first, second = (ties.root[side] for side in rivals.where(rivals.ranks() == 0))
         alike = self._alike(self.numbers[first], self.numbers[second])
-        contested = np.isin(own.classes, self.y[np.append(first[alike], second[alike])])
-        return found & ~contested & (own.no_call == NoCall.NONE)
+        return self.y[np.append(first[alike], second[alike])]
 
     def _alike(self, first: Indices, second: Indices) -> Mask:
         lengths = self.lengths(first, second)
         alike = lengths.min(axis=1) >= limits.NEAR_COVER * lengths.max(axis=1)
-        alike[alike] = near_identical(self.matcher.between(first[alike], second[alike]))
+        asked = alike & (first != second)
+        alike[asked] = near_identical(self.matcher.between(first[asked], second[asked]))
         return alike
