@@ -11,8 +11,8 @@ from ssvq.core import Floats, Indices, InputError, Neighbours, Prediction, Progr
 from ssvq.core.support import NoCall, Support
 from ssvq.curation.annotating.nearest import Finder, StoredProximity
 from ssvq.curation.classes.thresholds import below_threshold
-from ssvq.curation.evidence import record as evidence
 from ssvq.curation.evidence.found import Evidence
+from ssvq.curation.evidence.record import evidence_of
 from ssvq.curation.export.table import hit_columns, imported_columns
 from ssvq.curation.homology import limits, matcher_for
 from ssvq.curation.homology.sequences import SequenceHomology
@@ -97,27 +97,7 @@ class Annotator:
         if record.set_aside:
             return Evidence(record, in_project=False)
         near, said, _ = self._classify(view, [record], compute, progress)
-        rows, distances = near.indices[0], near.distances[0]
-        classes = np.where(rows >= 0, self.result.y[rows], -1)
-        members = [np.flatnonzero((classes == c) & (c >= 0))[:1] for c in said.candidates[0]]
-        return evidence.evidence_of(
-            view,
-            record,
-            evidence.Prediction(
-                neighbours=rows,
-                distances=distances,
-                candidates=said.candidates[0],
-                chances=said.chances[0],
-                no_call=said.no_call[0],
-                second=said.second[0],
-                prototype=said.prototype[0],
-                members=[rows[at[0]] if len(at) else -1 for at in members],
-                member_distances=[distances[at[0]] if len(at) else np.inf for at in members],
-                confidence=float(said.confidence[0]),
-                credibility=float(said.credibility[0]),
-                in_set_b=bool(said.in_set_b[0]),
-            ),
-        )
+        return evidence_of(view, record, said, near)
 
     def _classify(
         self, view: Snapshot, records: Sequence[Record], compute: Compute, progress: Progress
