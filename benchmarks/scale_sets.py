@@ -12,14 +12,20 @@ from ssvq.proximity.alignment.scoring import STEPS, reverse_complement
 LABELLED = ("copenhagen", "toxins", "kinases", "scop40", "pfam")
 
 
+def entries(path):
+    """Each header with its sequence."""
+    with (gzip.open if path.suffix == ".gz" else open)(path, "rt") as file:
+        return list(SimpleFastaParser(file))
+
+
 def read(path):
     """Sequences by ID."""
-    with (gzip.open if path.suffix == ".gz" else open)(path, "rt") as file:
-        return {title.split()[0]: sequence for title, sequence in SimpleFastaParser(file)}
+    return {title.split()[0]: sequence for title, sequence in entries(path)}
 
 
-def write(path, sequences):
-    path.write_text("".join(f">r{k}\n{sequence}\n" for k, sequence in enumerate(sequences)))
+def write(path, sequences, first=0):
+    """Write a FASTA file whose records are numbered from `first`."""
+    path.write_text("".join(f">r{k}\n{s}\n" for k, s in enumerate(sequences, first)))
     return path
 
 
