@@ -19,6 +19,7 @@ from ssvq.proximity.alignment.simd.llvm import (
     BLOCK_BYTES,
     VECTOR_BYTES,
     Memory,
+    Vector,
     concatenate,
     registers,
     transpose_blocks,
@@ -28,10 +29,10 @@ Array = NDArray[Any]
 BAND = 64
 ROW = 32
 """Room for any matrix's letters, and for a last one that scores nothing."""
-STEP = 8
+STEP = 16
 """Letters between chances to open a gap."""
 LOWEST, HIGHEST, DEAREST_GAP = -7, 15, 60
-"""With scores and gap costs clipped to these, totals relative to the leader fit in 8 bits."""
+"""With scores and gap costs clipped to these, half a step's sum fits in 8 bits."""
 
 
 @generated
@@ -48,12 +49,18 @@ def _sweep(builder: Any, profile: Memory, gaps: Memory, letters: Memory, *rest: 
     def larger(a: Any, b: Any) -> Any:
         return builder.select(builder.icmp_signed(">", a, b), a, b)
 
+    def capped_sum(a: Vector, b: Vector) -> Vector:
+        kind = ir.FunctionType(profile.type, [profile.type] * 2)
+        add = cgutils.get_or_insert_function(builder.module, kind, f"llvm.sadd.sat.v{BAND}i8")
+        return Vector(builder, builder.call(add, [a.value, b.value]))
+
     behind = registers(profile.splat(0), 1)
     leader, best = (cgutils.alloca_once_value(builder, whole(0)) for _ in range(2))
     with cgutils.for_range(builder, steps) as loop:
         rows = [builder.add(builder.mul(loop.index, whole(STEP)), whole(k)) for k in range(STEP)]
         scores = [profile.skip(builder.mul(letters.number(r), width)).skip(r)[0] for r in rows]
-        totals = sum(scores[1:], scores[0]) + behind[0]
+        halves = (sum(half[1:], half[0]) for half in (scores[: STEP // 2], scores[STEP // 2 :]))
+        totals = capped_sum(behind[0], capped_sum(*halves))
         gain = builder.sext(builder.call(highest, [totals.value]), whole)
         top = profile.splat(gain)
         leading = builder.icmp_signed("==", totals.value, top.value)
@@ -61,7 +68,7 @@ def _sweep(builder: Any, profile: Memory, gaps: Memory, letters: Memory, *rest: 
         moved = gaps.skip(builder.sub(whole(BAND), builder.trunc(lane, whole)))[0]
         total = larger(builder.add(builder.load(leader), gain), whole(0))
         afresh = profile.splat(larger(builder.neg(total), whole(-DEAREST_GAP)))
-        behind[0] = (totals.max(top + moved) - top).max(afresh)
+        behind[0] = (totals.max(capped_sum(top, moved)) - top).max(afresh)
         builder.store(total, leader)
         builder.store(larger(builder.load(best), total), best)
     builder.store(builder.load(best), out.start)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ssvq.core import Cancelled, Indices, Progress
+from ssvq.core import Cancelled, Indices, Mask, Progress
 from ssvq.core.arrays import read_arrays, save_arrays
 from ssvq.proximity.alignment.encoding import Encoded
 from ssvq.proximity.alignment.engines import score_pairs
@@ -30,9 +30,8 @@ ROUNDS = 6
 SUGGESTED = 64
 PROMISING = 4.5
 """The evidence, -ln(E) for one pair, from which a quick score is worth following up."""
-FEWEST, DEAR_LISTED, CHEAP_CELLS = 6, 30, 90_000
-"""A sequence is aligned with its first FEWEST partners, with the promising among its first
-DEAR_LISTED, and with any other on its list for which that takes up to CHEAP_CELLS."""
+FEWEST, USUAL, CLOSE_BEHIND, CHEAP_CELLS = 6, 20, 1.0, 90_000
+"""See `_worth_aligning`."""
 SEEDS_SHARE = 0.7
 """The part of the progress bar that the seeds take."""
 SAVE_SECONDS = 3.0
@@ -158,7 +157,7 @@ def likely_pairs(
 
     The checkpoint is believed only if it bears the set's `name`.
     """
-    size, lengths = len(encoded), encoded.lengths
+    size = len(encoded)
     if size <= LISTED + 1:
         return np.column_stack(np.triu_indices(size, 1))
     search = _Search(encoded, self_scores, name, checkpoint, compute)
@@ -169,9 +168,20 @@ def likely_pairs(
         search.save()
         raise
     search.save()
-    lists, ranks = search.lists, np.arange(LISTED)
-    targets = lists.targets % size
-    chosen = (ranks < FEWEST) | (lists.promising & (ranks < DEAR_LISTED))
-    chosen |= (lengths[targets] <= CHEAP_CELLS // lengths[:, None].clip(1)) | bool(encoded.edit)
-    chosen &= lists.targets >= 0
-    return distinct_pairs(size, np.nonzero(chosen)[0], targets[chosen])
+    chosen = search.lists.targets >= 0
+    if not encoded.edit:
+        chosen &= _worth_aligning(search.lists, encoded.lengths)
+    return distinct_pairs(size, np.nonzero(chosen)[0], search.lists.targets[chosen] % size)
+
+
+def _worth_aligning(lists: Shortlists, lengths: Array) -> Mask:
+    """Choose among the listed partners, since those of long sequences take most of the time.
+
+    A sequence gets its first `FEWEST`, and any that take no more than `CHEAP_CELLS`. A promising
+    partner is taken if it is among the first `USUAL`, or so close behind the tenth that its exact
+    score may put it ahead.
+    """
+    ranks, distances = np.arange(LISTED), lists.distances
+    near = (ranks < USUAL) | (distances < distances[:, 9:10] + CLOSE_BEHIND)
+    cheap = lengths[lists.targets % len(lengths)] <= CHEAP_CELLS // lengths[:, None].clip(1)
+    return (ranks < FEWEST) | cheap | (lists.promising & near)

@@ -27,8 +27,8 @@ KEY_BITS = 20
 NO_KEY = 2**KEY_BITS
 UNKNOWN = 15
 """The group of letters such as X and N. Runs of them would outvote every true relative."""
-PLACES_AT_ONCE = 12_000_000
-"""Their entries take 190 MB."""
+FEW_PLACES, PASSES, PLACES_AT_ONCE = 2_000_000, 3, 20_000_000
+"""All but a small text is sorted in `PASSES` parts, or in more to keep each within 320 MB."""
 SCANNED = 2048
 """A place meets at most this many others, so that a huge family costs linear time."""
 LANES, BLOCKS = 64, 8
@@ -260,17 +260,19 @@ class _Text:
         self._reading = codes, offsets, seed, np.empty(encoded.lengths.max(initial=0) + 1, np.int64)
         self.sizes = np.zeros(NO_KEY + 1, np.uint32)
         _count_keys(*self._reading, self.sizes)
-        self.sizes[NO_KEY] = 0
+        self.sizes[NO_KEY], self._entries = 0, np.empty((0, 4), np.uint32)
         every_64th = np.arange(0, len(codes), 64)
         self._owners = offsets, np.searchsorted(offsets[1:], every_64th, "right").astype(np.uint32)
 
     def places(self, keys: Array) -> _Places:
+        """Sort the places with these keys. The result serves until the next call."""
         starts = np.append(0, np.cumsum(self.sizes[keys], dtype=np.int64))
         wanted, ends = np.zeros(NO_KEY + 1, np.uint8), np.empty(NO_KEY + 1, np.uint32)
         wanted[keys], ends[keys] = 1, starts[:-1]
-        entries = np.empty((starts[-1], 4), np.uint32)
-        _gather(*self._reading, wanted, ends, entries)
-        return _Places(entries, starts, *self._owners)
+        if len(self._entries) < starts[-1]:  # kept from pass to pass, as fresh memory is slow
+            self._entries = np.empty((starts[-1] + starts[-1] // 20, 4), np.uint32)
+        _gather(*self._reading, wanted, ends, self._entries)
+        return _Places(self._entries, starts, *self._owners)
 
 
 def empty_polls(size: int, slots: int) -> Array:
@@ -294,11 +296,10 @@ def poll(queries: Encoded | None, targets: Encoded, seed: Seed, polls: Array) ->
     else:
         keys = np.flatnonzero(among.sizes > 1)
         sizes = among.sizes[keys]
-    parts = runs(keys, sizes / PLACES_AT_ONCE)
+    parts = runs(keys, sizes / min(max(sizes.sum() / PASSES + 1, FEW_PLACES), PLACES_AT_ONCE))
     for done, part in enumerate(parts, 1):
         places = among.places(part)
         _join(asking.places(part) if asking else places, places, not asking, seed, polls)
-        del places
         yield done / len(parts)
 
 
