@@ -1,8 +1,11 @@
 """The command line, against the facade and independent references."""
 
+import os
+import re
 import subprocess
 import sys
 from itertools import product
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -10,8 +13,11 @@ import pytest
 from Bio import SeqIO
 from Bio.Align import PairwiseAligner
 
-from ssvq import Project
-from ssvq.cli import main
+from ssvq import InputError, Project, Scoring, pair_matrix
+from ssvq.cli import main, terminal
+from ssvq.cli.terminal import Meter
+
+ROOT = Path(__file__).parent.parent
 
 
 @pytest.fixture
@@ -54,6 +60,81 @@ def test_matrix_is_in_input_order_and_matches_biopython(ssvq, tmp_path, few_prot
         aligner.score(a, b) for a, b in product(records, records)
     ]
     assert np.isnan(scores[6]).all()
+
+
+def test_matrix_names_its_rows(ssvq, tmp_path):
+    (tmp_path / "in.fa").write_text(">a\nMKVLW\n>a\nMKVLW\n>\u03b2\nMEEEW\n", "utf-8")
+    ssvq("matrix", "in.fa", "-o", "out.npy")
+    assert (tmp_path / "out.ids.txt").read_text("utf-8").split() == ["a", "\u03b2"]
+    assert np.load("out.npy").shape == (2, 2)
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no permission bits")
+@pytest.mark.parametrize("mode", [0o600, 0o664])
+def test_a_replaced_output_keeps_its_permissions(ssvq, tmp_path, mode):
+    (tmp_path / "in.fa").write_text(">a\nMKVLW\n")
+    (out := tmp_path / "out.npy").touch()
+    out.chmod(mode)
+    ssvq("matrix", "in.fa", "-o", out)
+    assert out.stat().st_mode & 0o777 == mode and out.stat().st_size
+
+
+def test_redirected_output_is_utf8_under_any_code_page(ssvq, tmp_path):
+    (tmp_path / "in.fa").write_text(">a\nMKVLW\n")
+    ssvq("new", "p", "in.fa")
+    ssvq("label", "p", "a=\u03b2-lactamase")
+    (tmp_path / "theirs.csv").write_text("id,label\na,other\n")
+    ssvq("add", "p", "--labels", "theirs.csv")
+    environment = os.environ | {"PYTHONIOENCODING": "cp1252", "PYTHONPATH": str(ROOT)}
+    printed = subprocess.check_output(
+        [sys.executable, "-m", "ssvq", "status", "p"], env=environment
+    )
+    assert "\u03b2-lactamase" in printed.decode()
+
+
+@pytest.mark.parametrize("module", ["numpy", "ssvq.cli.arguments", "ssvq.project"])
+def test_ctrl_c_during_start_up_gives_no_traceback(module):
+    code = f"""if True:
+        import sys
+        def interrupt(event, arguments):
+            if event == "import" and arguments[0].startswith({module!r}):
+                raise KeyboardInterrupt
+        sys.addaudithook(interrupt)
+        from ssvq.cli import main
+        sys.exit(main(["status", "nowhere"]))
+    """
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, cwd=ROOT)
+    assert done.returncode == 130 and done.stderr.startswith("ssvq: stopped")
+
+
+def test_the_meter_is_silent_for_quick_work_and_starts_where_the_work_stands(capsys, monkeypatch):
+    Meter()("Quick", 0.5)
+    assert not capsys.readouterr().err
+    monkeypatch.setattr(terminal, "LOG_SECONDS", 0)
+    Meter()("Comparing", 0.4)
+    Meter()("Comparing", 0.7)
+    Meter.clear()
+    assert re.findall(r"Comparing: +(\d+)%", capsys.readouterr().err) == ["40", "70"]
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda: Scoring(62),
+        lambda: Scoring(gap_open="12"),
+        lambda: Scoring(both_strands="no"),
+        lambda: pair_matrix(None),
+        lambda: pair_matrix("in.fa", scoring="PAM30"),
+        lambda: pair_matrix("in.fa", compute=2),
+        lambda: pair_matrix("in.fa", options={"kind": "protein"}),
+        lambda: pair_matrix("in.fa", progress=True),
+    ],
+)
+def test_wrong_argument_types_are_input_errors(call, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "in.fa").write_text(">a\nMKVLW\n")
+    with pytest.raises(InputError):
+        call()
 
 
 def test_loop_step_by_step(ssvq, few_proteins):

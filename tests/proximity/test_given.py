@@ -88,3 +88,17 @@ def test_vectors_far_from_the_origin():
     np.fill_diagonal(expected, np.inf)
     found = compare(loaded, Scoring(), None).neighbours(4)
     assert (found.indices == np.argsort(expected, axis=1, kind="stable")[:, :4]).all()
+
+
+def test_missing_pairs_are_a_fact_and_subsets_keep_their_own_neighbours(form):
+    proximity, kept = compare(in_form(form, BITS, True), Scoring(), None), np.array([2, 3, 0])
+    assert not proximity.all_pairs
+    assert proximity.subset(kept).neighbours(2).indices.tolist() == [[2, -1], [-1, -1], [0, -1]]
+    assert (proximity.subset(kept).block(*[np.arange(3)] * 2) == proximity.block(kept, kept)).all()
+    assert compare(in_form("square", BITS[:2, :2], True), Scoring(), None).all_pairs
+
+
+def test_a_subset_of_vectors():
+    points, kept = np.array([[0.0], [1], [1], [3], [7]]), np.array([4, 2, 0, 1])
+    part = compare(records(GivenProximity("vectors", points), 5), Scoring(), None).subset(kept)
+    assert part.neighbours(2).indices.tolist() == [[1, 3], [3, 2], [1, 3], [1, 2]]

@@ -15,7 +15,7 @@ from ssvq.proximity.alignment.encoding import encode
 from ssvq.proximity.alignment.engines import score_pairs
 from ssvq.proximity.cache import columns, listed_pairs
 from ssvq.proximity.search import graph as graphs
-from ssvq.proximity.search import prefilter, seeds
+from ssvq.proximity.search import polls, prefilter
 from ssvq.proximity.search.band import estimate
 from ssvq.proximity.search.shortlist import Shortlists, offer
 
@@ -125,7 +125,7 @@ def test_threads_tiles_and_order_change_nothing(monkeypatch):
     expected = graph(sequences, compute=Compute(1))
     monkeypatch.setattr(listed_pairs, "TILE_PAIRS", 500)
     monkeypatch.setattr(prefilter, "TILE_PAIRS", 500)
-    monkeypatch.setattr(seeds, "PLACES_AT_ONCE", 5000)
+    monkeypatch.setattr(polls, "PLACES_AT_ONCE", 5000)
     assert graph(sequences, compute=Compute(3)) == expected
     assert graph(sequences[::-1])[1][::-1] == expected[1]
 

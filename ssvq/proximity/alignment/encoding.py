@@ -54,8 +54,7 @@ class Encoded:
     @property
     def arrays(self) -> tuple[NDArray[np.integer], NDArray[np.int64]]:
         """Codes and offsets, always with the same flags, since numba compiles anew for each."""
-        codes, offsets = (np.require(a, requirements="CW") for a in (self.codes, self.offsets))
-        return codes, offsets
+        return np.require(self.codes, None, ["C", "W"]), np.require(self.offsets, None, ["C", "W"])
 
     @property
     def edit(self) -> EditCosts | None:

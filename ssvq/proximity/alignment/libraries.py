@@ -15,7 +15,7 @@ EDIT_BATCH = 1024
 
 @cache
 def load_parasail() -> Any:
-    """The module, or None on the platforms that have no wheel of it."""
+    """Import parasail, or return None on the platforms that have no wheel of it."""
     try:
         import parasail
     except ImportError:
@@ -25,6 +25,7 @@ def load_parasail() -> Any:
 
 @cache
 def parasail_matrix(matrix: Substitution) -> Any:
+    """Return the matrix in parasail's form."""
     table = load_parasail().matrix_create(matrix.alphabet.replace("*", "#"), 0, 0)
     for (x, y), score in np.ndenumerate(matrix.scores):
         table.set_value(x, y, int(score))
@@ -32,13 +33,13 @@ def parasail_matrix(matrix: Substitution) -> Any:
 
 
 def parasail_text(encoded: Encoded, index: int) -> bytes:
-    """parasail keeps `*` for letters that it does not know, so the stop goes by another name."""
+    """Spell a sequence for parasail, with `#` for a stop, as it keeps `*` for unknown letters."""
     alphabet = encoded.matrix.alphabet.replace("*", "#").encode()
     return encoded[index].tobytes().translate(alphabet.ljust(256))
 
 
 def biopython_aligner(mode: str, table: NDArray[np.integer], gap_open: float, extend: float) -> Any:
-    """An aligner for arrays of int32 codes."""
+    """Make an aligner for arrays of int32 codes."""
     from Bio.Align import PairwiseAligner
 
     aligner = PairwiseAligner(mode=mode, open_gap_score=-gap_open, extend_gap_score=-extend)
@@ -99,10 +100,12 @@ def _against(encoded: Encoded, query: int, targets: Indices) -> NDArray[np.int32
 
 
 def score_tile(encoded: Encoded, rows: Indices, cols: Indices) -> NDArray[np.int32]:
+    """Score every row against every column."""
     return np.array([_against(encoded, row, cols) for row in rows])
 
 
 def score_pairs(encoded: Encoded, first: Indices, second: Indices) -> NDArray[np.int32]:
+    """Score first[k] against second[k]."""
     scores = np.empty(len(first), np.int32)
     order = np.argsort(first, kind="stable")
     for group in np.split(order, np.flatnonzero(np.diff(first[order])) + 1):
@@ -111,6 +114,7 @@ def score_pairs(encoded: Encoded, first: Indices, second: Indices) -> NDArray[np
 
 
 def row_sweeper(encoded: Encoded, query: int) -> tuple[Row, Sweep]:
+    """Return the row before a local alignment's first, and a function that gives later ones."""
     gap_open, gap_extend = encoded.gaps
     profile = encoded.matrix.scores.take(encoded[query], axis=1)
     ramp = gap_extend * np.arange(profile.shape[1] - 1)

@@ -54,7 +54,7 @@ def pair_tile(encoded: Encoded, pairs: Indices, engine: Engine) -> NDArray[np.in
 
 
 def pair_codes(size: int, first: Indices, second: Indices) -> Indices:
-    """Number the pairs among `size` sequences, the same whichever way round."""
+    """Give each pair among `size` sequences a number, the same whichever way round."""
     return np.minimum(first, second).astype(np.int64) * size + np.maximum(first, second)
 
 

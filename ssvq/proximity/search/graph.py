@@ -71,7 +71,7 @@ class GraphMaker:
         present = np.zeros(len(self.distinct) + 1, bool)  # the last stands for -1
         present[members] = True
         stays = present[old.first] & present[old.second]
-        kept = Graph(members, *(part[stays] for part in old[1:]))
+        kept = Graph._make([members, *(part[stays] for part in old[1:])])
         needy = np.union1d(np.setdiff1d(members, old.members), _bereft(old, present))
         if len(needy) > MENDED * len(members):
             graph = self._search(kept, name, progress)
@@ -114,7 +114,7 @@ class GraphMaker:
         pairs = pairs[~np.isin(pair_codes(size, *pairs.T), listed)]
         values, (first, second) = look_up(size, pairs, [found]), pairs.T
         new = first, second, values, self._distance(values, first, second)
-        return Graph(graph.members, *map(np.append, graph[1:], new))
+        return Graph._make([graph.members, *map(np.append, graph[1:], new)])
 
     def _load(self, name: str) -> Graph:
         saved = self.folder and read_arrays(self.folder / f"{name}.npz")
@@ -126,9 +126,7 @@ class GraphMaker:
         return Graph(np.sort(numbers), first, second, values, saved["distances"])
 
     def _save(self, path: Path, graph: Graph) -> None:
-        place = np.zeros(len(self.distinct), np.int32)
-        place[graph.members] = np.arange(len(graph.members))
-        place = narrowed(place)
+        place = narrowed(np.searchsorted(graph.members, np.arange(len(self.distinct))))
         save_arrays(
             path,
             keys=self.distinct.keys[graph.members],

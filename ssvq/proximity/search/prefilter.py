@@ -14,7 +14,8 @@ from ssvq.proximity.cache.listed_pairs import TILE_PAIRS, distinct_pairs, map_pa
 from ssvq.proximity.dissimilarity import Dissimilarity
 from ssvq.proximity.search.band import Array, estimate
 from ssvq.proximity.search.design import design_seeds
-from ssvq.proximity.search.seeds import TARGET, Seed, empty_polls, poll
+from ssvq.proximity.search.polls import TARGET, empty_polls, poll
+from ssvq.proximity.search.seeds import Seed
 from ssvq.proximity.search.shortlist import Shortlists, nominate, offer, suggest
 from ssvq.proximity.workers.pool import Compute, Engine, in_step
 

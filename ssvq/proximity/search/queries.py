@@ -11,8 +11,8 @@ from ssvq.proximity.cache.listed_pairs import score_listed
 from ssvq.proximity.cache.scores import Scores, joined
 from ssvq.proximity.dissimilarity import Dissimilarity
 from ssvq.proximity.search.design import design_seeds
+from ssvq.proximity.search.polls import empty_polls, most_voted, poll
 from ssvq.proximity.search.prefilter import PROMISING, quick_scores
-from ssvq.proximity.search.seeds import empty_polls, most_voted, poll
 from ssvq.proximity.workers.pool import Compute, in_step, runs
 
 SHARING, CHANCE_HITS, HITS = 1000, 0.05, 128

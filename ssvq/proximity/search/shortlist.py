@@ -10,7 +10,7 @@ import numpy as np
 
 from ssvq.proximity.alignment.simd.jit import compiled
 from ssvq.proximity.search.band import BAND, Array
-from ssvq.proximity.search.seeds import DIAGONAL, TARGET, VOTES
+from ssvq.proximity.search.polls import DIAGONAL, TARGET, VOTES
 
 FOLLOWED = 24
 """Suggestions come from this many of a list's best entries."""

@@ -29,7 +29,7 @@ def _close_when_deserted(client: Any, finished: Event) -> None:
 
 @contextmanager
 def executor(address: str) -> Iterator[Executor]:
-    """An executor on the cluster whose scheduler is at `address`. Leaving drops unfinished work."""
+    """Open an executor on the cluster with this scheduler. Leaving drops unfinished work."""
     try:
         import dask
         import distributed

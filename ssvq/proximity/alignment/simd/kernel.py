@@ -38,7 +38,7 @@ def _fill_profile(
 def _sweep_local(
     builder: Any, profile: Memory, edge: Memory, result: Memory, query: Memory, *numbers: Any
 ) -> Any:
-    """Gotoh's recurrence down one strip. True once every lane has overflowed.
+    """Run Gotoh's recurrence down one strip. Returns True once every lane has overflowed.
 
     `edge` holds H and E for each row, where the last strip ended and the next begins.
     A gap pays for its opening when it closes. The larger of E and F is then at least the score
@@ -84,7 +84,7 @@ def _sweep_local(
 def _sweep_edit(
     builder: Any, profile: Memory, edge: Memory, result: Memory, query: Memory, length: Any
 ) -> None:
-    """The best gain, G = max(diagonal + gain, above, left), down one strip.
+    """Find the best gain, G = max(diagonal + gain, above, left), down one strip.
 
     Only differences between neighbouring cells are kept (Suzuki and Kasahara 2018). They never
     exceed one gain, so 8 bits serve any length; summed along the last row they give G.

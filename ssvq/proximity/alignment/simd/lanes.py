@@ -40,15 +40,17 @@ class Width:
 
     @property
     def lanes(self) -> int:
+        """The number of lanes in a vector."""
         return VECTOR_BYTES // self.table.itemsize
 
     def empty(self, vectors: int) -> NDArray[np.integer]:
+        """Return room for this many vectors."""
         return aligned(vectors * self.lanes, self.table.dtype)
 
 
 @lru_cache(maxsize=8)
 def _edit_widths(edit: EditCosts, letters: int) -> list[Width]:
-    """Gains depend only on x - y, so all rows are windows on one band, whatever the alphabet."""
+    """Lay out edit gains. They depend only on x - y, so all rows are windows on one band."""
     band = edit.gain(np.arange(-letters, letters))
     table = np.append(band, np.zeros(letters + BLOCK_BYTES)).astype(np.int8)
     row_of = np.append(letters - np.arange(letters), len(band)).astype(np.uint32)
@@ -57,8 +59,9 @@ def _edit_widths(edit: EditCosts, letters: int) -> list[Width]:
 
 @lru_cache(maxsize=8)
 def _local_widths(matrix: Substitution, gap_open: int, gap_extend: int) -> list[Width]:
-    """An addition can wrap only after the best score has passed `limit`, which gives it away.
+    """Express a scoring in each width of lane that can hold it, the narrowest first.
 
+    An addition can wrap only after the best score has passed `limit`, which gives it away.
     Where chance matches would overflow 7 bits, zero is moved to just above the least byte. That
     doubles the room, for one more operation a cell.
     """
@@ -89,9 +92,8 @@ def _widths(encoded: Encoded) -> list[Width]:
 
 
 def _sequences(encoded: Encoded, queries: Indices, targets: Indices) -> list[NDArray[Any]]:
-    """numba compiles anew for each type, layout and write flag, so always give it the same."""
-    arrays = encoded.codes, encoded.offsets, queries.astype(np.int64), targets.astype(np.int64)
-    return [np.require(array, requirements=["C", "W"]) for array in arrays]
+    """Give the kernels arrays of the same types each time, as numba compiles anew for others."""
+    return [*encoded.arrays, queries.astype(np.int64), targets.astype(np.int64)]
 
 
 def _batched(encoded: Encoded, width: Width, queries: Indices, targets: Indices, jobs: Any) -> Any:
@@ -140,7 +142,7 @@ def _cheaper_alone(cuts: Any, alone: Any, batch: Any, lanes: int, least: Any, ch
 
 
 def _alone(lanes: int, cuts: Indices, residues: Any, queries: int, lengths: Indices) -> Mask:
-    """Which targets of these lengths would leave too many lanes idle, facing these queries."""
+    """Mark the targets of these lengths that would leave too many lanes idle in a batch."""
     alone = lengths * (queries * STRIPED_ROW + residues * (STRIPED_VECTOR / min(lanes, WIDE_LANES)))
     batch = lengths * (residues + float(BATCH_COLUMN))
     chosen = np.empty(len(lengths), bool)
@@ -149,12 +151,12 @@ def _alone(lanes: int, cuts: Indices, residues: Any, queries: int, lengths: Indi
 
 
 def _cuts(values: Indices) -> Indices:
-    """The bounds of the runs of equal values."""
+    """Find the bounds of the runs of equal values."""
     return np.flatnonzero(np.diff(values, prepend=-1, append=-1))
 
 
 def _grid(encoded: Encoded, width: Width, rows: Indices, cols: Indices) -> NDArray[np.int32]:
-    """Rows against columns that are sorted by length, in one width."""
+    """Score rows against columns that are sorted by length, in one width."""
     ends = np.cumsum(encoded.lengths[rows])
     cuts = _cuts(ends * max(1, round(ends[-1] / RUN_ROWS)) // (ends[-1] + 1))
     jobs = np.zeros((len(cuts) - 1, 4), np.int64)
@@ -163,7 +165,7 @@ def _grid(encoded: Encoded, width: Width, rows: Indices, cols: Indices) -> NDArr
 
 
 def _listed(encoded: Encoded, width: Width, first: Indices, second: Indices) -> Any:
-    """Pairs that are sorted by query and then by the target's length, in one width."""
+    """Score pairs that are sorted by query and then by the target's length, in one width."""
     lengths, scores = encoded.lengths, np.empty(len(first), np.int32)
     alone = np.zeros(len(first), bool)
     if width.costs:
@@ -180,7 +182,7 @@ def _listed(encoded: Encoded, width: Width, first: Indices, second: Indices) -> 
 
 
 def score_pairs(encoded: Encoded, first: Indices, second: Indices) -> NDArray[np.int32]:
-    """Listed pairs are mostly relatives, so 8 bits are not tried."""
+    """Score first[k] against second[k]. They are mostly relatives, so 8 bits are not tried."""
     scores = np.empty(len(first), np.int32)
     todo = np.lexsort((encoded.lengths[second], first))
     for width in _widths(encoded)[-2:]:
@@ -191,7 +193,7 @@ def score_pairs(encoded: Encoded, first: Indices, second: Indices) -> NDArray[np
 
 
 def score_tile(encoded: Encoded, rows: Indices, cols: Indices) -> NDArray[np.int32]:
-    """Batches in the narrowest lanes; then what overflowed or fitted no batch, pair by pair."""
+    """Score rows against columns in the narrowest lanes, then the leftovers pair by pair."""
     width, lengths = _widths(encoded)[0], encoded.lengths
     order = np.argsort(lengths[cols], kind="stable")
     if width.costs:
@@ -208,6 +210,7 @@ def score_tile(encoded: Encoded, rows: Indices, cols: Indices) -> NDArray[np.int
 
 
 def row_sweeper(encoded: Encoded, query: int) -> tuple[Row, Sweep]:
+    """Return the row before a local alignment's first, and a function that gives later ones."""
     width = _widths(encoded)[-1]
     profile = width.empty(encoded.letters * (len(encoded[query]) // width.lanes + 1))
     depth = lay_profile(width.table, width.row_of, encoded[query], width.lanes, profile)

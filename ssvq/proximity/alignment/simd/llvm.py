@@ -48,11 +48,12 @@ class Vector:
         return self._new(self.builder.sub(self.value, other.value))
 
     def max(self, other: "Vector") -> "Vector":
+        """Take the larger in each lane."""
         greater = self.builder.icmp_signed(">", self.value, other.value)
         return self._new(self.builder.select(greater, self.value, other.value))
 
     def less(self, other: "Vector") -> "Vector":
-        """The difference of two vectors that are not negative, stopping at 0."""
+        """Subtract, stopping at 0. Neither vector may be negative."""
         greater = self.builder.icmp_unsigned(">", self.value, other.value)
         return self._new(self.builder.select(greater, (self - other).value, self.value.type(None)))
 
@@ -69,26 +70,29 @@ class Vector:
         return self.builder.bitcast(greater, ir.IntType(self.value.type.count))
 
     def all_above(self, other: "Vector") -> ir.Value:
+        """Test whether every lane exceeds the other's."""
         bits = self._above(other)
         return self.builder.icmp_signed("==", bits, bits.type(-1))
 
     def any_above(self, other: "Vector") -> ir.Value:
+        """Test whether any lane exceeds the other's."""
         bits = self._above(other)
         return self.builder.icmp_signed("!=", bits, bits.type(0))
 
     def shift(self, lanes: int) -> "Vector":
-        """Each value this many lanes further on, with zeros coming in."""
+        """Move each value this many lanes further on, with zeros coming in."""
         count = self.value.type.count
         return self._new(self.value.type(None)).shuffle(
             self, range(count - lanes, 2 * count - lanes)
         )
 
     def widen(self, element: ir.IntType) -> "Vector":
+        """Extend each lane to a wider integer."""
         wide = ir.VectorType(element, self.value.type.count)
         return self._new(self.builder.sext(self.value, wide))
 
     def shuffle(self, other: "Vector", picks: Sequence[int]) -> "Vector":
-        """Lanes picked from this vector followed by the other."""
+        """Pick lanes from this vector followed by the other."""
         mask = ir.Constant(ir.VectorType(cgutils.int32_t, len(picks)), list(picks))
         return self._new(self.builder.shuffle_vector(self.value, other.value, mask))
 
@@ -101,12 +105,13 @@ class Memory:
         self.type = ir.VectorType(element, lanes)
 
     def skip(self, elements: ir.Value | int) -> "Memory":
+        """Return the memory from this many elements further on."""
         count = cgutils.intp_t(elements) if isinstance(elements, int) else elements
         start = self.builder.gep(self.start, [count], inbounds=True, source_etype=self.element)
         return Memory(self.builder, start, self.element, self.lanes)
 
     def row(self, index: ir.Value, vectors: int) -> "Memory":
-        """The start of a row, where each row holds this many vectors."""
+        """Skip to the start of a row, where each row holds this many vectors."""
         return self.skip(self.builder.mul(index, index.type(vectors * self.lanes)))
 
     def _address(self, index: int) -> ir.Value:
@@ -119,11 +124,11 @@ class Memory:
         self.builder.store(vector.value, self._address(index), align=1)
 
     def number(self, index: ir.Value | int) -> ir.Value:
-        """One element that is not negative, as an index."""
+        """Load one element that is not negative, as an index."""
         return self.builder.zext(self.builder.load(self.skip(index).start), cgutils.intp_t)
 
     def splat(self, number: ir.Value | int) -> Vector:
-        """A vector of this memory's type with the number in every lane."""
+        """Make a vector of this memory's type with the number in every lane."""
         if isinstance(number, int):
             return Vector(self.builder, self.type([number] * self.lanes))
         scalar = self.builder.trunc(number, self.element)
@@ -132,7 +137,7 @@ class Memory:
 
 
 def registers(initial: Vector, count: int) -> Memory:
-    """Vectors that live on from one turn of a loop to the next. LLVM keeps them in registers."""
+    """Make vectors that last from one turn of a loop to the next, in registers."""
     builder, kind = initial.builder, initial.value.type
     slots = cgutils.alloca_once(builder, ir.ArrayType(kind, count))
     start = builder.bitcast(slots, kind.element.as_pointer())
@@ -143,6 +148,7 @@ def registers(initial: Vector, count: int) -> Memory:
 
 
 def concatenate(parts: list[Vector]) -> Vector:
+    """Join a power of two of vectors into one."""
     while len(parts) > 1:
         picks = range(2 * parts[0].value.type.count)
         parts = [a.shuffle(b, picks) for a, b in zip(parts[::2], parts[1::2], strict=True)]
