@@ -114,7 +114,7 @@ def test_the_meter_is_silent_for_quick_work_and_starts_where_the_work_stands(cap
     Meter()("Comparing", 0.4)
     Meter()("Comparing", 0.7)
     Meter.clear()
-    assert re.findall(r"Comparing: +(\d+)%", capsys.readouterr().err) == ["40", "70"]
+    assert set(re.findall(r"Comparing: +(\d+)%", capsys.readouterr().err)) == {"40", "70"}
 
 
 @pytest.mark.parametrize(

@@ -75,7 +75,7 @@ def writing(path: Path) -> Iterator[BinaryIO]:
 
 def save_export(project: ssvq.Project, path: Path) -> None:
     """Export a project in the format that the path's suffix names."""
-    data = project.export(FORMATS.get(path.suffix.lower(), "csv"), Meter())
+    data = project.export(FORMATS.get(path.suffix.lower(), "csv"), progress=Meter())
     with writing(path) as out:
         out.write(data)
         if path.is_file():  # it may be the last backup
