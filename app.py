@@ -1,7 +1,5 @@
 """The app's entry point: `streamlit run app.py`."""
 
-from pathlib import Path
-
 import streamlit as st
 
 from ssvq.core import SsvqError
@@ -20,11 +18,7 @@ def main() -> None:
     """Show the page that the address names."""
     st.set_page_config(layout="wide")
     pages = {
-        menu: [
-            st.Page(f"pages/{name.lower()}.py", title=name)
-            for name in names
-            if (Path(__file__).parent / f"pages/{name.lower()}.py").exists()
-        ]
+        menu: [st.Page(f"pages/{name.lower()}.py", title=name) for name in names]
         for menu, names in MENUS.items()
     }
     page = st.navigation(pages, position="top")

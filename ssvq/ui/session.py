@@ -172,10 +172,3 @@ def acting(change: Change, done: Done = "", at: str = "") -> Callable[[], None]:
         act(change, done, at)
 
     return callback
-
-
-def show_messages() -> None:
-    """Show a refusal of the last change here."""
-    from ssvq.ui import feedback
-
-    feedback.error_at("")

@@ -17,15 +17,9 @@ def literal(text: str) -> str:
     return "  \n".join(f"{fence} {line} {fence}" for line in lines if line.strip())
 
 
-def without_flags(message: str) -> str:
-    """Messages name the command line's flags, which mean nothing in a browser."""
-    flags = "kind|values|sheet|label-field|(?:id|label|sequence)-column"
-    return re.sub(rf" \(--(?:{flags})\)|; --kind overrides it", "", message)
-
-
 def problem(message: object) -> str:
     """Return an error's text, ready for `st.error`."""
-    return literal(without_flags(str(message)))
+    return literal(str(message))
 
 
 class Html(str):

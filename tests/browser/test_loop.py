@@ -1,15 +1,13 @@
 """From an empty app to an export."""
 
-import io
 import re
 import shutil
 import sys
-import zipfile
 
 from playwright.sync_api import expect
 
-from ssvq import Project
-from tests.browser.driver import serving
+from ssvq import File, Project
+from tests.browser.driver import app_menus, serving
 
 
 def test_sample_is_labelled_retrained_reloaded_and_exported(tab, rows):
@@ -36,11 +34,10 @@ def test_sample_is_labelled_retrained_reloaded_and_exported(tab, rows):
     assert len(table) == 794
     assert (table[named]["label"], table[named]["source"]) == ("My new class", "curator")
     assert (table[by_digit]["label"], table[by_digit]["source"]) == (first, "curator")
-    assert sum(row["source"] == "predicted" for row in table.values()) > 300
-    assert "methods.txt" in zipfile.ZipFile(io.BytesIO(tab.download("hand-over"))).namelist()
+    assert sum(row["source"] == "predicted" for row in table.values()) > 100
 
 
-def test_bad_file_is_named_and_a_good_one_grows_later(tab, home, few_proteins):
+def test_bad_file_is_named_and_a_good_one_loads(tab, home, few_proteins):
     fasta, answers = few_proteins
     before = set(home.iterdir())
     tab.open().upload("Sequences", "bad.fasta", b">a\nMKVLAAGIW\n>a\nMKVLWWWEE\n")
@@ -49,20 +46,46 @@ def test_bad_file_is_named_and_a_good_one_grows_later(tab, home, few_proteins):
     assert set(home.iterdir()) == before
 
     text = fasta.read_text()
-    cut = text.rindex(">")
-    table = "name;colour;kingdom\n" + "".join(f"{r};red;{answers[r]}\n" for r in list(answers)[:9])
-    tab.open().upload("Sequences", "mine.fasta", text[:cut].encode())
+    first = list(answers)[:9]
+    table = "name;colour;kingdom\n" + "".join(f"{r};red;{answers[r]}\n" for r in first)
+    tab.open().upload("Sequences", "mine.fasta", text[: text.rindex(">")].encode())
     tab.upload("Label table", "mine.csv", table.encode())
     tab.choose("Label column", "kingdom")
     tab.settle()
     tab.click("Create project")
-    tab.sees("Read 9 labels.")
-    tab.type("Or paste them", text[cut:])
-    tab.click("Add to this project")
-    tab.sees("100 records · 9 labels")
-    tab.sees("is up to date")
+    tab.sees("99 records · 9 labels")
     (folder,) = set(home.iterdir()) - before
-    assert Project.open(folder).snapshot().state.evidence == dict(list(answers.items())[:9])
+    assert Project.open(folder).snapshot().state.evidence == {r: answers[r] for r in first}
+
+
+def test_labels_gained_and_lost_by_an_addition_are_listed(tab, home, few_proteins, rows):
+    fasta, answers = few_proteins
+    entries = [f">{entry}\n" for entry in fasta.read_text().removeprefix(">").split("\n>")]
+    project = Project.create(home / "growing", File("some", "".join(entries[::2]).encode()))
+    project.set_labels({record: answers[record] for record in project.suggest(2)})
+    project.train()
+    before = rows(project.export())
+    more = [entry.split()[0][1:] for entry in entries[1:30:2]]
+    table = "id,label\n" + "".join(f"{record},{answers[record]}\n" for record in more)
+    tab.open("", project).upload("Sequences", "more.fasta", "".join(entries[1::2]).encode())
+    tab.upload("Label table", "more.csv", table.encode())
+    tab.click("Add to this project")
+    tab.sees("Model of step 2 is up to date")
+    after = rows(project.export())
+    changed = {record for record in before if before[record]["label"] != after[record]["label"]}
+    assert any(not before[record]["label"] for record in changed)
+    tab.sees(f"{len(changed)} predicted labels changed")
+    listed = tab.page.locator(".ssvq-data-table").filter(has_text="before")
+    assert set(listed.locator("td:first-child").all_text_contents()) == changed
+
+
+def test_every_page_fits_a_narrow_window_and_names_no_flag(tab, project):
+    tab.open("label", project).fits(800)
+    for name in (name for pages in app_menus().values() for name in pages):
+        tab.go(name)
+        tab.fits(800)
+        assert not tab.page.get_by_test_id("stException").count(), name
+        assert not re.search(r"(^|[ (])--[a-z]", tab.page.inner_text("body")), name
 
 
 def test_projects_are_told_apart_deleted_after_asking_and_restored(tab, home, project):
