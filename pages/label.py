@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import pandas as pd
 import streamlit as st
 
+from ssvq.project.listing import found_rows
 from ssvq.ui import frame, question, records, text
 
 if TYPE_CHECKING:
@@ -66,7 +67,7 @@ elif find.open:
             placeholder="Words, part of a class's name, or several IDs",
             persist_state="session",
         )
-        records.pick_and_decide(view, "found", lambda: records.rows(view, view.find(query)), query)
+        records.pick_and_decide(view, "found", lambda: found_rows(view, query), query)
 elif parked.open:
     with parked:
         if view.state.parked or view.state.excluded:

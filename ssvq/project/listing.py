@@ -6,7 +6,8 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from ssvq.core import levels
+from ssvq.core import Record, levels
+from ssvq.io.labels.placeholders import is_placeholder
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -51,6 +52,21 @@ def record_rows(view: Snapshot, ids: Sequence[str]) -> pd.DataFrame:
     if any(standing):
         rows.insert(1, "status", standing)
     return rows
+
+
+def found_rows(view: Snapshot, query: str) -> pd.DataFrame:
+    """Return the rows of the records that match a query. The last query's rows are kept."""
+    last: dict[str, pd.DataFrame] = view.keep("found rows", dict)
+    if (rows := last.get(query)) is None:
+        last.clear()
+        rows = last[query] = record_rows(view, view.find(query))
+    return rows
+
+
+def header_name(record: Record) -> str:
+    """Return the name in a record's header, unless it only says that nothing is known."""
+    name = record.extra.get("name", "")
+    return "" if is_placeholder(name) else name
 
 
 def class_options(view: Snapshot) -> list[tuple[str, str]]:

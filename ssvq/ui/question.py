@@ -17,6 +17,7 @@ import streamlit as st
 
 from ssvq.project import Project
 from ssvq.project.deciding import last_step, summary
+from ssvq.project.listing import header_name
 from ssvq.ui import feedback, panel, session
 from ssvq.ui.picker import Button, Choice, class_picker
 from ssvq.ui.text import literal, tag
@@ -162,7 +163,7 @@ def _buttons(project: Project, view: Snapshot, line: Line, showing: Showing) -> 
     else:
         called = found.predicted if found.called else ""
         buttons = [Button("Accept", label, default=called, once_typed="Label", shortcut="A")]
-    if name := found.record.extra.get("name"):
+    if name := header_name(found.record):
         tip = f"Label it {name}"
         buttons.append(
             Button("Header's name", label, "nothing", default=name, shortcut="N", tip=tip)
