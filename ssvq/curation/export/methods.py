@@ -7,11 +7,12 @@ from importlib.metadata import distributions
 from ssvq import __version__
 from ssvq.core import PEOPLE
 from ssvq.curation.classes.seeds import SEED_SIZE
+from ssvq.curation.columns.learnt import load_learnt
+from ssvq.curation.columns.learnt import methods_sentence as columns_sentence
 from ssvq.curation.export.references import cited
 from ssvq.curation.export.release import Release
 from ssvq.curation.homology.wording import methods_sentences as homology_sentences
 from ssvq.curation.quality.wording import methods_sentences as audit_sentences
-from ssvq.curation.snapshot import Snapshot
 from ssvq.proximity import describe
 from ssvq.proximity.embed.models import describe_model as describe_language_model
 
@@ -37,7 +38,7 @@ class Methods:
 def methods(release: Release) -> Methods:
     """Describe how a release's labels, profiles, tree and map were made."""
     parts = [[*_labelling(release), *audit_sentences(release.view)], _products(release)]
-    paragraphs = [" ".join(sentences) for sentences in parts if sentences]
+    paragraphs = [" ".join(filter(None, sentences)) for sentences in parts if sentences]
     inputs = (f"{sha}  {name}" for each in release.receipts for name, sha in each.inputs)
     return Methods(paragraphs, cited(" ".join(paragraphs)), list(dict.fromkeys(inputs)))
 
@@ -67,7 +68,7 @@ def _labelling(release: Release) -> list[str]:
     if view.result is None:
         return [*sentences, "No model was trained."]
     if view.compared:
-        sentences += _model(view)
+        sentences += _model(release)
     else:
         sentences.append(
             "The records or settings have changed since the model was trained, so its method "
@@ -83,8 +84,8 @@ def _labelling(release: Release) -> list[str]:
     return sentences
 
 
-def _model(view: Snapshot) -> list[str]:
-    settings = view.settings
+def _model(release: Release) -> list[str]:
+    view, settings = release.view, release.view.settings
     compared = describe(settings.kind, settings.scoring)
     compared += describe_language_model(settings.scoring.language_model)
     sentences = [f"Records were compared by {compared}.", view.plan.words]
@@ -92,6 +93,7 @@ def _model(view: Snapshot) -> list[str]:
         f"The model was '{settings.model}' (seed {settings.seed}), with an error rate of "
         f"{100 * settings.error_rate:g}%."
     )
+    sentences.append(columns_sentence(len(load_learnt(release.cache, view.model))))
     sentences.append(homology_sentences(settings.kind, settings.scoring))
     if count := len(view.state.thresholds):
         sentences.append(

@@ -9,6 +9,14 @@ _WORKS = {
         "Lin Z et al. (2023). Evolutionary-scale prediction of atomic-level protein structure "
         "with a language model. Science 379:1123-1130."
     ),
+    "Hammer and Villmann 2002": (
+        "Hammer B, Villmann T (2002). Generalized relevance learning vector quantization. "
+        "Neural Netw 15:1059-1068."
+    ),
+    "Goldberger et al. 2004": (
+        "Goldberger J, Roweis S, Hinton G, Salakhutdinov R (2004). Neighbourhood components "
+        "analysis. Advances in Neural Information Processing Systems 17."
+    ),
     "Eddy 2011": "Eddy SR (2011). Accelerated profile HMM searches. PLoS Comput Biol 7:e1002195.",
     "Larralde and Zeller 2023": (
         "Larralde M, Zeller G (2023). PyHMMER: a Python library binding to HMMER for efficient "
