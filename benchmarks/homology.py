@@ -40,7 +40,8 @@ VARIED = {
     "INSIDE": (0.2, 0.8),
     "REGION_COVER": (0.1, 0.5),
     "LONE_COVER": (0.4, 0.7),
-    "WEAK": (0.1, 0.5),
+    "WEAK": (0.3, 0.8),
+    "WEAK_IDENTITY": (0.8, 1.2),
     "MODEL_SIMILARITY": (0.65, 0.8),
 }
 

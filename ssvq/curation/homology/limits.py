@@ -56,12 +56,14 @@ LONE_COVER = 0.55
 """The same, where no other labelled member shows which region belongs to the class."""
 FRAGMENT = 0.35
 """A labelled record shorter than this share of its class's upper quartile is a fragment."""
-STRONG_IDENTITY = 0.7
-"""A match this close is not called weak for being with a fragment."""
-WEAK = 0.3
-"""The least evidence of a link, as a share of what the class's members have with each other."""
-NEAREST_SHARE = 0.4
-"""A lone label's nearest neighbours overstate that, so only this share of theirs is taken."""
+WEAK, WEAK_IDENTITY = 0.6, 0.95
+"""A link is too weak with under these shares of both the evidence and the identity that the
+class's labelled members have with each other."""
+NEVER_WEAK = 0.5
+"""No link of this identity is too weak, however alike the labelled members are."""
+NEAREST_SHARE, PAIR_SHARE = 0.2, 0.5
+"""A lone label's nearest neighbours, or just two labels, may overstate how alike a class is, so
+only this share of their evidence is taken."""
 
 MODEL_SIMILARITY = 0.72
 """The least similarity, by a language model, of a link that has no alignment."""

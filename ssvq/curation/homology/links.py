@@ -102,10 +102,14 @@ def off_region(
 
 
 def too_weak(matches: Matches, lengths: Indices, usual: Floats) -> Mask:
-    """Mark matches far weaker than `usual`: (m, 2) the class's own evidence and match length."""
-    possible = np.where(matches["identity"] < limits.STRONG_IDENTITY, lengths[:, 0], lengths.min(1))
-    share = np.minimum(possible / usual[:, 1].clip(1), 1)
-    return matches["raw"] < limits.WEAK * usual[:, 0] * share
+    """Mark the matches that are far weaker than those within the class, as a paralogue's are.
+
+    `usual` is (m, 3): the evidence, length and identity of the class's own matches.
+    """
+    evidence, length, identity = usual.T
+    share = np.minimum(lengths[:, 0] / length.clip(1), 1)
+    distant = matches["identity"] < np.minimum(limits.WEAK_IDENTITY * identity, limits.NEVER_WEAK)
+    return distant & (matches["raw"] < limits.WEAK * evidence * share)
 
 
 def carried_over(matches: Matches, lengths: Indices, kind: Kind, region: Indices) -> Indices:

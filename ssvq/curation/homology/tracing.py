@@ -105,8 +105,9 @@ class Tracing:
         spans = matches["spans"][:, 0]
         sizes, count = np.diff(spans)[:, 0], len(self.members.sizes)
         fair = ~self._fragments[child]
-        evidence = matches["raw"] * np.where(alone[child], limits.NEAREST_SHARE, 1)
-        figures = (evidence * real)[fair], (sizes * real)[fair]
+        few = self.members.sizes[self.y[child]] < PARTNERS
+        trust = np.select([alone[child], few], [limits.NEAREST_SHARE, limits.PAIR_SHARE], 1)
+        figures = (np.array([trust * matches["raw"], sizes, matches["identity"]]) * real)[:, fair]
         self.usual = np.column_stack([medians(self.y[child[fair]], of, count) for of in figures])
 
         # Unlabelled records can show that a whole sequence is typical, but not which part counts.

@@ -17,7 +17,8 @@ def methods_sentences(kind: Kind, scoring: Scoring) -> str:
         f"labelled member (E-value over the project at most {limits.EVALUE:g}, or "
         f"{limits.LAST_EVALUE:g} for the record's own link). Matches confined to {repeats}, shared "
         "terminal tags or a region that the class's other members lack were discounted, as were "
-        f"those with under {limits.WEAK:.0%} of the evidence that its members had with each other."
+        f"those with under {limits.WEAK:.0%} of the evidence, and a lower identity, than its "
+        "labelled members had with each other."
     )
     if scoring.language_model:
         words += (
