@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from ssvq.core import InputError, Progress, no_progress
+from ssvq.core import InputError, no_progress
+from ssvq.core.arguments import require_type
 from ssvq.curation.evidence.hits import Hit, evalue_words, percent, standing
 from ssvq.curation.evidence.links import database_link
 from ssvq.curation.evidence.names import name_of, taxon_of
@@ -13,6 +14,7 @@ from ssvq.curation.groups.grouping import DETAILS, listed
 from ssvq.curation.snapshot import Snapshot
 from ssvq.project.grouping import GroupingMethods
 from ssvq.proximity import profile as banding
+from ssvq.store.map import Clusters
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -63,10 +65,17 @@ class ExploringMethods(GroupingMethods):
         InputError
             If no single record has that ID.
         """
-        from ssvq.curation.evidence.record import evidence
+        from ssvq.curation.evidence.record import evidence, with_nearest
 
         record = self._own_id(record, view)
-        return evidence(view or self._trained(), record, order)
+        if view is None:
+            view = self._trained()
+            if record in view.state.excluded:
+                self.find_groups()
+        found = evidence(view, record, order)
+        if view.row(record) < 0 and not found.blind and (kept := self._current(Clusters, view)):
+            return with_nearest(view, found, kept)
+        return found
 
     def references(
         self, record: str, classes: Sequence[str] | None = None, view: Snapshot | None = None
@@ -91,6 +100,7 @@ class ExploringMethods(GroupingMethods):
 
         record = self._own_id(record, view)
         view = view or self._trained()
+        require_type("classes", classes, list | tuple, "a list of class names", optional=True)
         if classes is None:
             classes = [view.state.evidence[other] for other in labelled_neighbours(view, record)]
         return references(view, record, classes)
@@ -124,11 +134,11 @@ class ExploringMethods(GroupingMethods):
         return exemplar(view, prototype)
 
     def _own_id(self, record: str, view: Snapshot | None) -> str:
-        if not isinstance(record, str):
-            raise InputError(f"A record is named by its ID as text, not by {record!r}.")
+        require_type("record", record, str, "an ID")
+        require_type("view", view, Snapshot, "a snapshot", optional=True)
         return (view or self.snapshot()).records.resolve([record])[0]
 
-    def _trained(self, progress: Progress = no_progress) -> Snapshot:
+    def _trained(self) -> Snapshot:
         if self.snapshot().stale:
-            self._trainer.train(self.compute, progress)
+            self._trainer.train(self.compute, no_progress)
         return self.snapshot()

@@ -52,3 +52,6 @@ class Clusters(Arrangement):
     """(levels, n) each record's group, coarsest level first. 0 is the largest group."""
     relatives: Indices
     """(n,) how many records list each among their related neighbours."""
+    nearest: Indices
+    """(n, k) each record's nearest rows, or -1. A model has none for the records it leaves out."""
+    distances: Floats

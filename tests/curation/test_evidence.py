@@ -87,6 +87,15 @@ def test_the_hit_list_has_biopythons_alignments_and_needs_no_labels(tmp_path):
             project.evidence(wrong)
 
 
+def test_an_excluded_record_keeps_its_hit_list_and_leaves_the_others(tmp_path):
+    project = made(tmp_path, families(9), {"a0": "A"})
+    before = project.evidence("a1").table()["id"].tolist()
+    project.mark("exclude", ["a1"])
+    assert "a1" not in project.evidence("a2", project.snapshot()).table()["id"].tolist()
+    found = project.evidence("a1")
+    assert (found.table()["id"].tolist(), found.predicted) == (before, "")
+
+
 def test_the_card_knows_a_label_that_the_model_has_yet_to_see(tmp_path):
     project = made(tmp_path, families(30), {"a0": "A", "b0": "B"})
     before = project.evidence("c1")
@@ -195,6 +204,20 @@ def test_the_telling_columns_are_those_planted(tmp_path):
     assert sorted(stack.telling) == planted
     shared = {block.label: np.flatnonzero(block.shared).tolist() for block in stack.blocks}
     assert shared == {"W": [20, 71], "C": [99]}
+
+
+def test_the_hits_classes_go_before_those_that_the_model_rules_out(tmp_path):
+    sequences = families(30) | {f"d{n}": protein(n) for n in range(2)}
+    labels = {"a0": "A", "b0": "B", "d0": "D", "d1": "E"}
+    project = made(tmp_path, sequences, labels)
+    view = project.snapshot()
+    row, fit = view.row("b1"), view.model.fit
+    fit.candidates[row], fit.chances[row] = -1, 0
+    fit.candidates[row, :3] = [view.model.classes.index(name) for name in "ADE"]
+    fit.chances[row, :3], view.model.members[row] = (0.5, 0.01, 0.01), -1
+    view.model.neighbours.indices[row] = near = [view.row(f"b{n}") for n in range(2, 22)]
+    fit.call[near] = view.model.classes.index("B")
+    assert [each.label for each in project.evidence("b1", view).candidates] == ["A", "B", "D"]
 
 
 def test_own_proximities_get_a_hit_list_and_a_tree(tmp_path):

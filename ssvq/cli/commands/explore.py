@@ -95,7 +95,7 @@ def _evidence(args: Namespace) -> None:
     elif found.called:
         say(f"Predicted: {found.predicted}")
     else:
-        say(f"No call: {found.no_call_reason}")
+        say(f"No call: {found.no_call_reason or found.record.set_aside or 'excluded'}")
     for each in found.candidates:
         facts = [] if each.probability is None else [f"probability {each.probability:.3f}"]
         facts += ["the record's unverified name"] * each.hinted

@@ -69,21 +69,23 @@ def stack(record: Record, members: Mapping[str, Sequence[Hit]]) -> Stack:
     if not aligned:
         return Stack(record.sequence, [], [])
     tables = [codes([row for _, row in pairs]) for pairs in aligned.values()]
-    own, blocks, strength = codes([record.sequence])[0], [], np.zeros(length)
+    own, blocks, ranks = codes([record.sequence])[0], [], np.full(length, np.inf)
+    everyone = np.vstack(tables)
+    around = np.convolve(commonest(everyone)[1] / len(everyone), np.ones(_CONTEXT))
     for number, (label, pairs) in enumerate(aligned.items()):
         letter, count = commonest(tables[number])
         others = np.vstack([np.zeros((1, length), int), *tables[:number], *tables[number + 1 :]])
         marked = (count >= _CONSERVED * len(pairs)) & others.any(axis=0)
         marked &= (others != letter).all(axis=0)
-        # Agreement among several members says more than the letter of a single one.
-        strength += marked * count / (len(pairs) + 1)
+        # Columns in conserved surroundings come first, as the alignment is surest there. The
+        # classes take turns, or a remote one, which differs everywhere, would fill the list.
+        order = np.argsort(-count * marked * around[_CONTEXT // 2 :][:length], kind="stable")
+        best = order[: np.count_nonzero(marked)]
+        ranks[best] = np.minimum(ranks[best], np.arange(len(best)))
         hits, rows = [hit for hit, _ in pairs], [row for _, row in pairs]
         blocks.append(Block(label, hits, rows, letter * marked, marked & (own == letter)))
-    # Among equals, prefer columns in conserved surroundings, where the alignment is surest.
-    everyone = np.vstack(tables)
-    around = np.convolve(commonest(everyone)[1] / len(everyone), np.ones(_CONTEXT) / _CONTEXT)
-    order = np.argsort(-strength * around[_CONTEXT // 2 :][:length], kind="stable")
-    return Stack(record.sequence, blocks, order[: np.count_nonzero(strength)].tolist())
+    telling = np.argsort(ranks, kind="stable")[: np.count_nonzero(np.isfinite(ranks))]
+    return Stack(record.sequence, blocks, telling.tolist())
 
 
 def commonest(table: Indices) -> tuple[Indices, Indices]:

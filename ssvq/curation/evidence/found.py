@@ -29,7 +29,7 @@ class Candidate:
     probability
         The chance that it is the record's class, where the model gives one.
     members
-        A few other members to compare with. Those that people labelled come first, nearest first.
+        A few other members to compare with. The first is the nearest that a person labelled.
     exemplar
         The record nearest to the class's prototype. For the prediction, that is the prototype
         that decided.

@@ -4,9 +4,11 @@ The model may be a few decisions behind. Labels are therefore always today's, an
 them are compared with the record directly.
 """
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
+from statistics import median
 
 import numpy as np
 
@@ -14,13 +16,18 @@ from ssvq.core import Floats, Indices, Neighbours, Prediction, Record, levels
 from ssvq.core.profiles import PROFILED_KINDS
 from ssvq.core.support import NoCall
 from ssvq.curation.evidence.found import Candidate, Evidence
-from ssvq.curation.evidence.hits import Hit, hit
+from ssvq.curation.evidence.hits import PARTIAL, Hit, hit
 from ssvq.curation.snapshot import Snapshot
+from ssvq.store.map import Clusters
 
 HITS = 20
 CANDIDATES = 3
+LIKELY = 0.1
+"""A class with this probability is a candidate, whatever the hits are."""
 MEMBERS = 4
 """How many members of each candidate class a record is aligned with."""
+_POOL = 8
+"""How many labelled members those are chosen from."""
 _NEWEST = 8
 """How many labels that the model has yet to see are compared, besides those of the hits."""
 
@@ -35,13 +42,22 @@ def evidence(view: Snapshot, record_id: str, order: Sequence[str] = ()) -> Evide
         return Evidence(record, view.reason(record_id), blind=True)
     found = Evidence(record, view.reason(record_id), hint=view.state.hints.get(record_id, ""))
     if row < 0:
-        return found
+        left_out = record.set_aside or record_id in view.state.excluded
+        return replace(found, no_call_reason="" if left_out else "the model has yet to see it")
     model = view.model
     if model.y[row] >= 0 and record_id in view.state.evidence:
         found = replace(found, held_out=view.names[model.fit.held_out[row]])
     elif model.y[row] >= 0:
         found = replace(found, no_call_reason="the model has yet to forget its old label")
     return _Gatherer(view, found, model.fit, model.neighbours, row).gather(order)
+
+
+def with_nearest(view: Snapshot, found: Evidence, clusters: Clusters) -> Evidence:
+    """Give a hit list to a record that the model left out, from those kept with the groups."""
+    rows = np.flatnonzero(clusters.positions == view.records.position[found.record.id])
+    pairs = zip(clusters.nearest[rows].flat, clusters.distances[rows].flat, strict=True)
+    near = [(view.records.items[clusters.positions[at]], far) for at, far in pairs if at >= 0]
+    return replace(found, hits=[hit(view, found.record, other, float(far)) for other, far in near])
 
 
 def evidence_of(view: Snapshot, record: Record, said: Prediction, near: Neighbours) -> Evidence:
@@ -80,16 +96,17 @@ class _Gatherer:
         self.unseen = newest + [each for each in self.labelled if not self._learnt(each)]
 
     def gather(self, order: Sequence[str]) -> Evidence:
-        view, found, likeliest = self.view, self._verdict(), list(self.chances)
+        view, found = self.view, self._verdict()
         names = [view.state.evidence.get(self.own_id or "", ""), found.best_guess]
         names += [found.second, found.held_out, *(each.label for each in self.labelled[:1])]
+        names += self._alternatives()
         if (newer := self._overtaking(found)) is not None:
             names.insert(0, newer.label)
             words = f"{newer.record.id} was labelled {newer.label} since the model was trained"
             found = replace(self.found, reason="", no_call_reason=words)
         if not found.predicted:
             self.chances = {}
-        names += likeliest + [each.label for each in self.labelled + self.unseen]
+        names += [each.label for each in self.labelled + self.unseen]
         kept = [name for name in order if name in view.state.known]
         names = list(dict.fromkeys(filter(None, kept + names)))
         if found.hint and found.hint not in names[:CANDIDATES]:
@@ -101,6 +118,15 @@ class _Gatherer:
             model_step=view.model.revision,
             between=None if view.settings.kind in PROFILED_KINDS else self._between(),
         )
+
+    def _alternatives(self) -> list[str]:
+        """Rank classes: those that the model finds likely, those of the hits, then its others.
+
+        The model's order among classes that it has ruled out says little.
+        """
+        likely = [name for name, chance in self.chances.items() if chance >= LIKELY]
+        around = Counter(each.label for each in self.hits if each.source != "hint")
+        return [*likely, *(name for name, _ in around.most_common()), *self.chances]
 
     def _verdict(self) -> Evidence:
         said, row, view = self.said, self.row, self.view
@@ -166,11 +192,11 @@ class _Gatherer:
         numbers = [number for number, label in enumerate(view.names) if inside(label)]
         learnt = np.flatnonzero(np.isin(view.model.y, numbers))
         unseen = [each for each in self.unseen if inside(each.label)]
-        members = _distinct(self.labelled + unseen + self._at(learnt[: MEMBERS + 1]))
+        members = _distinct(self.labelled + unseen + self._at(learnt[:_POOL]))
         members = [each for each in members if each.confirmed and inside(each.label)]
-        members = _distinct(members[:MEMBERS] + unseen[:MEMBERS])
+        members = _distinct(members[:1] + unseen[: MEMBERS - 1] + members)[:_POOL]
         if any(each.dissimilarity is None for each in (*members[:1], *unseen)):
-            members.sort(key=lambda each: -each.closeness)
+            members[:MEMBERS] = sorted(members[:MEMBERS], key=lambda each: -each.closeness)
         if not members:  # an exemplar that nobody confirmed must not stand alone, so it is left out
             hints = view.state.hints
             alike = [each for each in self.hits if inside(hints.get(each.record.id, ""))]
@@ -178,10 +204,14 @@ class _Gatherer:
             return Candidate(name, chance, alike[:MEMBERS], hinted=hinted, unverified=unverified)
         records = [view.record_at(row) for row in learnt] + [each.record for each in members]
         lengths = [len(other.sequence) for other in records if other.id != self.own_id]
+        # A fragment leaves most columns empty, so whole members go before it.
+        whole = PARTIAL * min(len(self.found.record.sequence), median(lengths))
+        others = _distinct(members + self._typical(members[0]))[1:]
+        others.sort(key=lambda each: len(each.record.sequence) < whole)
         return Candidate(
             name,
             chance,
-            _distinct(members + self._typical(members[0]))[:MEMBERS],
+            [members[0], *others[: MEMBERS - 1]],
             self._exemplar(inside, members[0]),
             (min(lengths), max(lengths)),
             hinted,

@@ -41,7 +41,8 @@ def arrange(trainer: Trainer, compute: Compute, progress: Progress, *, draw: boo
             aligned = view.settings.kind in ALIGNED_KINDS
             resolution = ALIGNED_RESOLUTION if aligned else DISTANCE_RESOLUTION
             levels = cluster(neighbours, real, resolution, seed, progress)
-            keep(Clusters(stamp, positions, levels, relatives))
+            nearest = (part[:, :TESTED] for part in neighbours)
+            keep(Clusters(stamp, positions, levels, relatives, *nearest))
         if draw:
             from ssvq.proximity.tsne import embed
 

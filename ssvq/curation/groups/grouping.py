@@ -5,11 +5,13 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import cached_property
+from numbers import Integral
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from ssvq.core import Indices, InputError, Record
+from ssvq.core.arguments import require_type
 from ssvq.curation.evidence.hits import hit, standing
 from ssvq.curation.groups.summary import Counts, Summary, summarise
 from ssvq.curation.snapshot import Snapshot
@@ -76,6 +78,7 @@ class Grouping:
 
     def summary(self, group: int) -> Summary:
         """Sum up one group."""
+        require_type("group", group, Integral, "a group's number")
         if not 0 < group < len(self.sizes) or not self.sizes[group]:
             raise InputError(f"There is no group {group}.")
         order, ends = self._by_group

@@ -148,7 +148,7 @@ def _candidate(view: Snapshot, found: Evidence, candidate: Candidate, named: boo
     if first is None or not first.confirmed:
         parts.append(tag("div.faint", "No person has given this name to any other record."))
     if first:
-        role = "Labelled" if first.dissimilarity is None else "Nearest labelled"
+        role = "Labelled member" if first.dissimilarity is None else "Nearest labelled"
         role = role if first.confirmed else "Same unverified name"
         if exemplar and exemplar.record.id == first.record.id:
             role, exemplar = f"{role}, and exemplar", None

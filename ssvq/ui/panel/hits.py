@@ -100,7 +100,7 @@ def _tree(view: Snapshot, found: Evidence) -> Html:
     names = ["This record"]
     for hit in hits:
         label = svg.cut(hit.label, 22) + "?" * (not hit.confirmed) if hit.label else ""
-        names.append(f"{svg.cut(hit.record.id, 20)}  {label}")
+        names.append(f"{svg.cut(hit.record.id, 26)}  {label}")
     colours = [colour(view.state, hit.label) if hit.label else NO_CLASS for hit in hits]
     ink = drawings.ink()
     picture = tree_svg(tree, names, [ink, *colours], width=150, bold=0, ink=ink)
