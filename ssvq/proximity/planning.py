@@ -13,13 +13,13 @@ LOCAL_CELLS_A_SECOND = 5e10
 EDIT_CELLS_A_SECOND = 1e11
 PAIRS_A_SECOND = 2e7
 EXACT_SECONDS = 120
-EXACT_SEQUENCES = 12_000
-"""Their matrix takes 576 MB."""
+EXACT_SEQUENCES = 16_000
+"""Their matrix takes 1 GB."""
 FEW_SEQUENCES = 200
 """A prefilter would propose a large share of their pairs anyway."""
-PREFILTER_RESIDUES_A_SECOND = 6e5
-PREFILTER_SEQUENCES_A_SECOND = 3000
-LOCAL_PARTNERS, EDIT_PARTNERS = 30, 400
+PREFILTER_RESIDUES_A_SECOND = 1.5e6
+PREFILTER_SEQUENCES_A_SECOND = 5000
+LOCAL_PARTNERS, EDIT_PARTNERS = 15, 400
 """About how many exact scores the prefilter asks for, for each sequence."""
 BOTH_STRANDS = 1.3
 """The work of both strands over that of one, where most sequences are one way round."""

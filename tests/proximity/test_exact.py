@@ -254,8 +254,8 @@ def test_the_plan_follows_the_work():
         return plan(records(sequences), Scoring(search=search)).exact
 
     assert exact_for(5000, 400) and exact_for(20, 300_000)
-    assert not exact_for(5000, 2000) and not exact_for(13_000, 20)
-    assert exact_for(13_000, 20, "exact") and not exact_for(10, 20, "neighbours")
+    assert not exact_for(5000, 2000) and not exact_for(17_000, 20)
+    assert exact_for(17_000, 20, "exact") and not exact_for(10, 20, "neighbours")
     assert plan(records(["MKV"] * 20_000), Scoring()).exact
 
 
