@@ -66,6 +66,26 @@ def test_a_threshold_keeps_its_profile_and_acts_on_the_classes_below(project):
     assert not below_threshold(project.snapshot(), sequences, labels).any()
 
 
+def test_a_threshold_takes_away_a_call_and_leaves_peoples_labels(project):
+    def row(record):
+        project.train()
+        return project.table().set_index("id").loc[record]
+
+    assert row("piece")["label"] == "A"
+    project.set_threshold("A", project.class_scores("A").weakest_member + 1)
+    assert (row("piece")["label"], row("piece")["predicted_label"], row("A9")["label"]) == (
+        "",
+        "A",
+        "A",
+    )
+    assert "threshold" in row("piece")["no_call_reason"]
+    assert project.class_scores("A").outsiders["id"][0] == "piece"
+    project.set_threshold("A", 9_999)
+    assert (row("A0")["label"], row("A9")["label"], row("B9")["label"]) == ("A", "", "B")
+    project.set_threshold("A", None)
+    assert row("piece")["label"] == "A"
+
+
 def test_a_profile_is_kept_between_runs_and_may_be_damaged(project, monkeypatch):
     first = project.export_class("A", "hmm")
     cache._build.cache_clear()

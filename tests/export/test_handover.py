@@ -193,7 +193,8 @@ def test_the_readme_names_the_files_that_are_there(release):
 
 
 def test_the_methods_cite_only_what_ran(release, samples, tmp_path):
-    assert all(word in release[0]["methods.txt"] for word in ("Eddy SR", "Waterman MS", "Saitou N"))
+    assert all(word in release[0]["methods.txt"] for word in ("Eddy SR", "Waterman MS", "Zhu X"))
+    assert "Huang" not in release[0]["methods.txt"]
     entries = (samples / "simulated_chromosomes.fasta").read_text().split(">")[1:31]
     (tmp_path / "c.fasta").write_text("".join(f">{entry}" for entry in entries))
     project = Project.create(tmp_path / "p", tmp_path / "c.fasta")
@@ -222,6 +223,21 @@ def test_own_proximities_get_a_tree_whose_paths_are_their_distances(tmp_path):
     scores = project.class_scores("x")
     assert (scores.members["id"][0], scores.outsiders["id"][0]) == ("d", "e")
     assert scores.best_outsider / scores.weakest_member == pytest.approx(7 / 2)
+
+
+def test_the_methods_never_describe_a_model_that_has_not_run(project):
+    project.configure(model="harmonic")
+    text = project.export("report").decode()
+    assert "harmonic" not in text and "has not seen the latest changes" in text
+
+
+def test_a_hit_table_with_missing_pairs_gets_a_tree(tmp_path):
+    (tmp_path / "hits.tsv").write_text("a\tb\t90\nb\tc\t80\nd\te\t70\ne\tf\t95\n")
+    options = ReadOptions(values="similarity")
+    project = Project.create(tmp_path / "p", tmp_path / "hits.tsv", options=options)
+    project.set_labels(dict(zip("abcdef", "xxxyyy", strict=True)))
+    found = Phylo.read(io.StringIO(unzipped(project.export("handover"))["tree.nwk"]), "newick")
+    assert found.distance("a", "b") < found.distance("a", "e")
 
 
 def test_a_tree_at_its_limit_takes_from_every_class(project, monkeypatch):

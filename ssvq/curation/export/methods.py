@@ -13,6 +13,7 @@ from ssvq.curation.export.references import cited
 from ssvq.curation.export.release import Release
 from ssvq.curation.homology.wording import methods_sentences as homology_sentences
 from ssvq.curation.quality.wording import methods_sentences as audit_sentences
+from ssvq.learn import describe_model
 from ssvq.proximity import describe
 from ssvq.proximity.embed.models import describe_model as describe_language_model
 
@@ -40,7 +41,8 @@ def methods(release: Release) -> Methods:
     parts = [[*_labelling(release), *audit_sentences(release.view)], _products(release)]
     paragraphs = [" ".join(filter(None, sentences)) for sentences in parts if sentences]
     inputs = (f"{sha}  {name}" for each in release.receipts for name, sha in each.inputs)
-    return Methods(paragraphs, cited(" ".join(paragraphs)), list(dict.fromkeys(inputs)))
+    papers = describe_model(release.view.settings.model)[1] if release.view.compared else []
+    return Methods(paragraphs, papers + cited(" ".join(paragraphs)), list(dict.fromkeys(inputs)))
 
 
 def _labelling(release: Release) -> list[str]:
@@ -56,15 +58,18 @@ def _labelling(release: Release) -> list[str]:
         f"{len(membership.table):,} {kind}records were curated with ssvq {__version__} "
         f"({versions}).",
         f"People labelled {sum(sources[source] for source in PEOPLE):,} records in "
-        f"{len(set(state.evidence.values())):,} classes ({sources['imported']:,} of these labels "
-        "were imported).",
+        f"{len(set(state.evidence.values())):,} classes.",
     ]
+    if sources["imported"]:
+        sentences.append(f"Of these labels, {sources['imported']:,} were imported.")
+    if sources["accepted"]:
+        sentences.append(f"{sources['accepted']:,} predictions were accepted in bulk, unchecked.")
     if left_out := int((~membership.usable).sum()):
         sentences.append(f"{left_out:,} records were excluded or set aside.")
     if settings.levels:
         sentences.append(f"Labels are paths in a hierarchy, joined by {settings.levels!r}.")
     if state.open_hints:
-        sentences.append(f"{len(state.open_hints):,} more had an unverified name, used as a hint.")
+        sentences.append(f"{len(state.open_hints):,} records had an unverified name, as a hint.")
     if view.result is None:
         return [*sentences, "No model was trained."]
     if view.compared:
@@ -76,8 +81,7 @@ def _labelling(release: Release) -> list[str]:
         )
     sentences.append(
         f"Trained on the labels of step {view.result.revision}, the model labelled "
-        f"{sources['predicted']:,} more records; {sources['accepted']:,} predictions were accepted "
-        f"in bulk without being checked, and no label was given to {sources['none']:,}."
+        f"{sources['predicted']:,} more records and gave no label to {sources['none']:,}."
     )
     if view.unseen:
         sentences.append(f"The model had not seen the last {view.unseen:,} decisions.")
@@ -89,10 +93,13 @@ def _model(release: Release) -> list[str]:
     compared = describe(settings.kind, settings.scoring)
     compared += describe_language_model(settings.scoring.language_model)
     sentences = [f"Records were compared by {compared}.", view.plan.words]
+    sentences.append(describe_model(settings.model)[0])
     sentences.append(
-        f"The model was '{settings.model}' (seed {settings.seed}), with an error rate of "
-        f"{100 * settings.error_rate:g}%."
+        f"The error rate was set to {100 * settings.error_rate:g}% (model '{settings.model}', "
+        f"seed {settings.seed})."
     )
+    if settings.levels:
+        sentences.append("A prediction fell back to the deepest level that met the error rate.")
     sentences.append(columns_sentence(len(load_learnt(release.cache, view.model))))
     sentences.append(homology_sentences(settings.kind, settings.scoring))
     if count := len(view.state.thresholds):
