@@ -41,7 +41,7 @@ class ExportingMethods(ProjectBase):
         DataFrame
             A row for each record, in input order.
         """
-        return self._table(self.snapshot(), progress)
+        return self._export_table(self.snapshot(), progress)
 
     def export(self, form: Format = "csv", progress: Progress = no_progress) -> bytes:
         """Return the contents of an exported file.
@@ -100,7 +100,7 @@ class ExportingMethods(ProjectBase):
         release = self._release(progress)
         return class_file(release, release.membership.name(name), form).encode(errors="replace")
 
-    def _table(self, view: Snapshot, progress: Progress) -> pd.DataFrame:
+    def _export_table(self, view: Snapshot, progress: Progress) -> pd.DataFrame:
         from ssvq.curation.export.table import export_table
 
         return export_table(view, self._cache, self.compute, progress)
@@ -121,7 +121,7 @@ class ExportingMethods(ProjectBase):
         self._add_map(release)
         if form == "report":
             return report(release).encode(errors="replace")
-        return handover(release, self._table(release.view, progress))
+        return handover(release, self._export_table(release.view, progress))
 
     def _release(self, progress: Progress) -> Release:
         from ssvq.curation.export.release import Release
