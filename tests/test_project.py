@@ -70,7 +70,7 @@ def test_order_of_input_and_adding_later_change_nothing(tmp_path, project, few_p
     early = grown.snapshot().records.position
     grown.set_labels({record: name for record, name in some.items() if record in early})
     grown.train()
-    assert "Added 60 records." in grown.add(joined(parts[30:])).facts
+    assert grown.add(joined(parts[30:])).stored == "Stored 60 new records."
     grown.set_labels({record: name for record, name in some.items() if record not in early})
     project.set_labels(some)
     pd.testing.assert_frame_equal(predictions(grown), predictions(project))

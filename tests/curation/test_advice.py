@@ -101,6 +101,9 @@ def test_wrong_labels_imported_after_an_audit_end_its_word(project):
     given = project.advice()
     assert not given.may_stop
     assert "does not describe the present predictions" in given.text
+    project.set_labels(invented.answers(rest[106:]))
+    assert not project.advice().may_stop
+    assert "106 imported labels contradict" in project.advice().text
 
 
 def test_accepting_everything_does_not_hide_a_failed_audit(project):

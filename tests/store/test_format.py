@@ -103,7 +103,7 @@ def test_a_newer_format_is_refused_and_untouched(tmp_path, capsys, journal):
         "UPDATE settings SET json = replace(json, 'guided', 'other')",
         "DELETE FROM records",
         "DELETE FROM records WHERE id = 'p5'",
-        "DELETE FROM records WHERE id = 'p20'",
+        "DELETE FROM records WHERE id = 'p91'",
         "UPDATE records SET extra = '{'",
         "UPDATE records SET sequence = x'00ff'",
         "UPDATE records SET description = CAST(x'ff' AS TEXT)",

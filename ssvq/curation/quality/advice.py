@@ -60,8 +60,9 @@ def advice(view: Snapshot, rounds: Sequence[Round]) -> Advice:
     counts, last = tally(view), audit.last_finished(view)
     if not counts.records:
         return Advice(False, "Every record is excluded. Restore some to go on.")
-    gaps, corrections = _gaps(view, counts), _corrections(view)
-    measured, findings = _measured(view, last) if counts.unconfirmed else (True, [])
+    gaps, corrections = _gaps(view, counts), _corrections(view, last)
+    measured, findings = _measured(view, last)
+    measured |= not counts.unconfirmed
     thin = _thin_evidence(counts)
     reasons = (*findings, *corrections, *gaps, *thin)
 
@@ -71,7 +72,7 @@ def advice(view: Snapshot, rounds: Sequence[Round]) -> Advice:
         if view.stale:
             unseen = counted(view.unseen, "decision")
             return Advice(False, f"Wait for the model: it has yet to see {unseen}.", reasons)
-        return _stop(counts, (*findings, *_thin_classes(counts)))
+        return _stop(counts, (*findings, *_thin_classes(counts)) if counts.unconfirmed else ())
     covered = last is not None and audit.coverage(view, last).holds
     if counts.unconfirmed and covered and last and last.error > view.settings.error_rate:
         remedy = "Release the accepted labels, and label more" if counts.accepted else "Label more"
@@ -148,8 +149,15 @@ def _gaps(view: Snapshot, counts: Tally) -> list[str]:
     return words
 
 
-def _corrections(view: Snapshot) -> list[str]:
+def _corrections(view: Snapshot, last: audit.AuditReport | None) -> list[str]:
+    """Say which labels are in dispute."""
     words = []
+    imported = audit.coverage(view, last).overruled_by_imports if last else 0
+    if last and imported > last.interval[1] * last.population:
+        words.append(
+            f"{imported:,} imported labels contradict the predictions that were audited, which is "
+            "more than the audit's error allows. Check them, or undo the import."
+        )
     if disputed := len(contradicted(view)):
         words.append(f"The model now contradicts {counted(disputed, 'accepted label')}.")
     if conflicts := len(view.state.conflicts):

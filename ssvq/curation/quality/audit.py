@@ -114,6 +114,8 @@ class Coverage:
     """Today's that were made or changed since."""
     lost: int
     """The audit's that have since been withdrawn, or that a person has overruled."""
+    overruled_by_imports: int
+    """Those of them that an imported label contradicts."""
 
     @property
     def holds(self) -> bool:
@@ -217,9 +219,11 @@ def _coverage(view: Snapshot, audit: AuditReport) -> Coverage:
         record not in then or not levels.within(names[then[record]], name, state.levels)
         for record, name in today.items()
     )
-    lost = sum(
-        not levels.within(state.evidence.get(record, ""), names[name], state.levels)
+    lost = [
+        record
         for record, name in then.items()
         if record not in today and record not in sample
-    )
-    return Coverage(len(then), len(today), unchecked, lost)
+        if not levels.within(state.evidence.get(record, ""), names[name], state.levels)
+    ]
+    imported = sum(state.labels[r].source == "imported" for r in lost if r in state.evidence)
+    return Coverage(len(then), len(today), unchecked, len(lost), imported)
