@@ -61,7 +61,8 @@ class Profile:
     def from_text(cls, text: str, kind: Kind) -> "Profile":
         """Read what `text` wrote."""
         with plan7.HMMFile(io.BytesIO(text.encode())) as file:
-            return cls(kind, next(file))
+            hmm = next(file)
+        return cls(kind, hmm)
 
     @property
     def columns(self) -> int:
@@ -173,7 +174,9 @@ class Profile:
         pieces = [text[at : at + width] for text, at in zip(sequences, starts, strict=True)]
         block, aligner = digitise(pieces, self.kind), plan7.TraceAligner()
         traces = aligner.compute_traces(self.hmm, block)
-        aligned = aligner.align_traces(self.hmm, block, traces, all_consensus_cols=True)
+        aligned = aligner.align_traces(
+            self.hmm, block, traces, digitize=False, all_consensus_cols=True
+        )
         cells = np.frombuffer("".join(aligned.alignment).encode(), np.uint8)
         cells = cells.reshape(len(pieces), -1)
         columns = np.frombuffer((aligned.reference or "").encode(), np.uint8) == ord("x")

@@ -71,8 +71,10 @@ def test_a_threshold_takes_away_a_call_and_leaves_peoples_labels(project):
         project.train()
         return project.table().set_index("id").loc[record]
 
+    weakest = project.class_scores("A").weakest_member
+    project.set_threshold("A", weakest)
     assert row("piece")["label"] == "A"
-    project.set_threshold("A", project.class_scores("A").weakest_member + 1)
+    project.set_threshold("A", weakest + 0.1)
     assert (row("piece")["label"], row("piece")["predicted_label"], row("A9")["label"]) == (
         "",
         "A",

@@ -47,6 +47,11 @@ class Family:
         return np.isin(self.members, self.seed)
 
 
+def to_tenths(scores: Floats) -> Floats:
+    """Round bit scores down, so that a threshold set at a score as shown lets that record in."""
+    return np.floor(10 * scores) / 10
+
+
 class Families:
     """Builds the families of one project at one moment. Threads may share it."""
 
@@ -70,7 +75,7 @@ class Families:
             for some in (ids, seed_ids)
         )
         cached = cached_profile(view, name, seed_ids, self._cache)
-        scores, domains = cached.scores(self.texts(members)).T
+        scores, domains = to_tenths(cached.scores(self.texts(members))).T
         outside, rivals = membership.outside(name), membership.labels != ""
         near = self._near(members, outside)
         threshold = view.state.thresholds.get(name)
@@ -136,7 +141,7 @@ class Families:
     ) -> Floats:
         """Return (2, m): the positions and scores of the outsiders that matter, best first."""
         alike = self._words.most_alike(self.texts(seed[:20]), outside, CANDIDATES)
-        likely = np.union1d(near, alike)
+        likely = np.union1d(near, alike).astype(int)
         scores = np.full(len(outside), np.nan)
         scores[likely] = profile.scores(self.texts(likely))
         if self.searches_all:
@@ -150,4 +155,4 @@ class Families:
             scores = np.where(outside, np.fmax(scores, whole[0]), np.nan)
         found = np.flatnonzero(~np.isnan(scores))
         found = found[np.argsort(-scores[found], kind="stable")]
-        return np.array([found, scores[found]])
+        return np.array([found, to_tenths(scores[found])])

@@ -55,10 +55,10 @@ def profile_scores(families: Families, name: str) -> ClassScores | None:
     membership, view = families.membership, families.membership.view
     if (family := families.family(name)) is None:
         return None
-    members = _rows(membership, family.members, family.scores.round(1))
+    members = _rows(membership, family.members, family.scores)
     members.insert(2, "in_profile", np.isin(members.index, family.seed))
     shown = members.index[members["score"].notna()][:_SHOWN_ROWS].to_numpy()
-    outsiders = _rows(membership, family.outsiders, family.outsider_scores.round(1))
+    outsiders = _rows(membership, family.outsiders, family.outsider_scores)
     return ClassScores(
         label=name,
         members=members.sort_values("score", na_position="first", ignore_index=True),

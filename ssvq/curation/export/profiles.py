@@ -9,7 +9,7 @@ import pandas as pd
 
 from ssvq.core import InputError, tidy
 from ssvq.core.profiles import PROFILED_KINDS
-from ssvq.curation.classes.families import Family
+from ssvq.curation.classes.families import Family, to_tenths
 from ssvq.curation.export.release import Release
 from ssvq.io.export.formats import Entry, fasta
 from ssvq.io.export.spreadsheets import to_csv
@@ -110,8 +110,8 @@ def separation(release: Release, family: Family) -> dict[str, Any]:
         else "proposed",
         "members_recovered": int((found >= threshold).sum()),
         "members_not_found": len(family.scores) - len(found),
-        "weakest_member_score": round(found.min(), 1) if len(found) else np.nan,
-        "best_outsider_score": round(next(iter(family.outsider_scores), np.nan), 1),
+        "weakest_member_score": found.min() if len(found) else np.nan,
+        "best_outsider_score": next(iter(family.outsider_scores), np.nan),
         "outsiders_admitted": int((family.outsider_scores >= threshold).sum()),
     }
 
@@ -120,14 +120,14 @@ def _member_rows(release: Release, family: Family, name: str) -> list[tuple[Any,
     """List the members, and then any record of a fixed seed that is no longer one."""
     former = np.setdiff1d(family.seed, family.members)
     positions = np.r_[family.members, former]
-    scores = np.r_[family.scores, family.profile.scores(release.families.texts(former))]
+    scores = np.r_[family.scores, to_tenths(family.profile.scores(release.families.texts(former)))]
     return list(
         zip(
             [name] * len(positions),
             release.membership.ids(positions),
             release.membership.sources[positions],
             np.isin(positions, family.seed).tolist(),
-            scores.round(1).tolist(),
+            scores.tolist(),
             (scores >= family.gathering[0]).tolist(),
             strict=True,
         )
