@@ -25,13 +25,19 @@ if opened and this.open:
         receipts.show(project)
         st.caption(view.plan.words)
         with st.container():  # always there, so that an open Settings panel keeps its place
+            settings.language_offer(project, view)
+        with st.container():
             receipts.changes(view)
-        with st.expander("Settings", key="settings panel"):
-            settings.form(view)
+        panel = st.expander("Settings", key="settings panel", on_change="rerun")
+        if panel.open:
+            with panel:
+                settings.form(view)
     with right:
         loading.add_to(view)
-        with st.expander("Remove records", key="removal panel"):
-            loading.remove_from(view)
+        panel = st.expander("Remove records", key="removal panel", on_change="rerun")
+        if panel.open:
+            with panel:
+                loading.remove_from(view)
 else:
     left, right = (others if opened else st).columns(2, gap="large")
     with left:

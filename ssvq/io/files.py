@@ -1,5 +1,6 @@
 """From a path or an upload to bytes, and from bytes to text."""
 
+import io
 import math
 import re
 from dataclasses import dataclass, field
@@ -39,6 +40,20 @@ class File:
         return self.name, sha256(self.data).hexdigest()
 
 
+class FiniteText(io.StringIO):
+    """Text for Biopython's parsers, some of which would read on for ever past a damaged end."""
+
+    _reads_at_end = 0
+
+    def readline(self, size: int = -1, /) -> str:  # type: ignore[override]
+        """Return the next line, or raise ValueError once the end has been read many times."""
+        line = super().readline(size)
+        self._reads_at_end += not line
+        if self._reads_at_end > 100:
+            raise ValueError("it is cut short")
+        return line
+
+
 FileLike = str | Path | File
 
 # How each format that is not read begins, and what to do about it.
@@ -59,6 +74,8 @@ _NOT_READ = {
     rb"HEADER {4}|ATOM {2}[ \d]{5} |data_\S+\s+#\s+(?:_|loop_)": "a PDB or mmCIF structure is not "
     "read. Download its sequences as FASTA",
     rb"HMMER[23][/.]": "profile HMMs are not read. Load the table that hmmsearch writes with them",
+    rb"# (?:nhmmer|nhmmscan|jackhmmer|cmsearch|cmscan) ::": "this program's report is not read. "
+    "Have it write a table (--tblout)",
     rb"T?BLAST[NPX] \d+\.\d": "BLAST's pairwise report is not read. Have it write a table "
     "(-outfmt 6)",
     rb"(?i)\s*#MEGA\s": "MEGA is not read. Export the alignment as FASTA",

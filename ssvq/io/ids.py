@@ -75,10 +75,10 @@ class IdIndex:
             return self._find_header(text)
         if ids := self._find_in_ids(text):
             return Match(ids, IN_ID)
-        if ids := self._folded.get(text.casefold()):
+        if ids := self._folded.get(text.casefold(), []):
             # The chains `A` and `a` of one structure are different records.
             return Match([each for each in ids if each[-1] == text[-1]] or ids, OTHER_CASE)
-        if ids := self._in_descriptions.get(text):
+        if ids := self._in_descriptions.get(text, []):
             return Match(ids, IN_DESCRIPTION)
         if len(text) >= _SHORTEST_SEQUENCE and text.isalpha():
             return Match(self._sequences.get(text.upper(), []), SEQUENCE)
@@ -147,7 +147,10 @@ class IdIndex:
 
     @cached_property
     def _folded(self) -> _Aliases:
-        return self._index(lambda record: map(str.casefold, [record.id, *_id_fields(record.id)]))
+        found = defaultdict(list)
+        for alias, ids in self._in_ids.items():
+            found[alias.casefold()] += ids
+        return {alias: list(dict.fromkeys(ids)) for alias, ids in found.items()}
 
     @cached_property
     def _in_descriptions(self) -> _Aliases:
@@ -204,7 +207,7 @@ def _short_forms(text: str) -> Iterator[str]:
 
 def _id_fields(record_id: str) -> Iterator[str]:
     whole = _RANGE.sub("", record_id)
-    yield whole
+    yield from (record_id, whole)
     yield whole.partition(";")[0]
     yield from whole.split("|")
     if pdb := _PDB.fullmatch(whole):

@@ -153,7 +153,7 @@ def _read_sequences(
             continue
         count = sum(len(part.entries) for part in parts)
         limits.check_count(inputs[-1][0], count, limits.RECORDS, "records")
-    kinds = {
+    kinds: dict[Kind, list[str]] = {
         part.kind: [p.name for p in parts if p.kind == part.kind] for part in parts if part.kind
     }
     if len(kinds) > 1:
@@ -165,7 +165,7 @@ def _read_sequences(
     if problems:
         raise InputError(*problems)
 
-    kind = next(iter(kinds), "protein")
+    kind: Kind = next(iter(kinds), "protein")
     summaries = [f"{p.name}: {counted(len(p.entries), 'record')} ({p.form})." for p in parts]
     judged = Message(f"Kind: {kind} (judged from the letters).", "kind")
     receipt.facts[:0] = [

@@ -79,7 +79,7 @@ class LoadingMethods(ProjectBase):
         require_type("curator", curator, str, "text", optional=True)
         options, table = _options(options, table)
         # How names are read must be known before the files tell the kind of sequence.
-        naming = {key: settings[key] for key in ("levels", "keep_case") if key in settings}
+        naming = {key: value for key, value in settings.items() if key in ("levels", "keep_case")}
         first = content.Settings(Path(folder).absolute().name or "project", "matrix")
         first = settings_for(checked(first, naming), options, table)
         records, given, receipt, inputs = read_records(files, under(options, first))

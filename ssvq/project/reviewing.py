@@ -36,7 +36,7 @@ class ReviewingMethods(ProjectBase):
         """
         from ssvq.curation.review.suspects import suspects
 
-        return self._table(suspects, view)
+        return self._review_table(suspects, view)
 
     def review(self, view: Snapshot | None = None, *, alignments: bool = True) -> pd.DataFrame:
         """Set each record's imported name against the name that is now proposed for it.
@@ -57,7 +57,7 @@ class ReviewingMethods(ProjectBase):
         from ssvq.curation.review.proposals import review, with_alignments
 
         view = self._reviewed(view)
-        table = self._table(review, view)
+        table = self._review_table(review, view)
         return with_alignments(view, table) if alignments else table
 
     def export_review(self, form: str = "csv", view: Snapshot | None = None) -> bytes:
@@ -102,7 +102,7 @@ class ReviewingMethods(ProjectBase):
         """
         from ssvq.curation.review.suspects import synonyms
 
-        return self._table(synonyms, view)
+        return self._review_table(synonyms, view)
 
     def confusions(self, view: Snapshot | None = None) -> pd.DataFrame:
         """List the pairs of classes that the model confuses.
@@ -119,7 +119,7 @@ class ReviewingMethods(ProjectBase):
         """
         from ssvq.curation.quality.checks import confusions
 
-        return self._table(confusions, view)
+        return self._review_table(confusions, view)
 
     def twins(self) -> list[list[str]]:
         """Find the records that have one sequence, and that people have labelled differently.
@@ -132,7 +132,7 @@ class ReviewingMethods(ProjectBase):
         view = self.snapshot(model=False)
         return twin_conflicts(view.state.evidence, lambda record: view.records[record].sequence)
 
-    def _table(
+    def _review_table(
         self, make: Callable[[Snapshot], pd.DataFrame], view: Snapshot | None
     ) -> pd.DataFrame:
         """Return a copy of a table that is made once for each snapshot."""

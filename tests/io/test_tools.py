@@ -53,6 +53,17 @@ def test_tables_that_hmmer_itself_wrote(few_proteins, read, form):
     assert labels(out.getvalue(), records=records)[records[0].id] == "Family"
 
 
+def test_a_report_that_is_cut_short_is_refused():
+    text = "# hmmsearch :: search\n\nQuery:       Adk  [M=9]\nScores for complete sequences:\n"
+    with pytest.raises(InputError, match="damaged or cut short"):
+        table(text)
+
+
+def test_an_infernal_table():
+    row = "5S RF00001 g1 - cm 1 119 3 120 + no 1 0.55 0.0 88.1 2.1e-20 ! 5S ribosomal RNA\n"
+    assert labels(f"My hits\n{row}") == {"g1": "5S"}
+
+
 def test_interproscan_gives_a_family_before_a_fold_and_never_disorder():
     matches = [
         ("g1", "Gene3D", "fold", 1, 200, "Fold"),

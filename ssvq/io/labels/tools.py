@@ -3,11 +3,12 @@
 import io
 import re
 from collections.abc import Iterator
-from itertools import islice
+from itertools import dropwhile, islice
 from typing import NamedTuple
 from urllib.parse import unquote
 
 from ssvq.core import InputError
+from ssvq.io.files import FiniteText
 from ssvq.io.ids import IdIndex
 from ssvq.io.receipt import counted, quoted, refuse
 from ssvq.io.tables.rows import HEAD_ROWS, Row
@@ -29,13 +30,15 @@ class ToolOutput(NamedTuple):
     """Which rows were dropped, for the receipt."""
 
 
+_TITLE_LINES = 4
 _FLOAT = r"[-+]?(?:[\d.]+(?:e[-+]?\d+)?|inf)"
 _HIT = ("target name", "target accession", "query name", "query accession", "E-value", "score")
-# For each of HMMER's tables: its rows, and where they hold the columns of `_HIT`.
+# A row of each table (--tblout, --domtblout, nhmmer's, Infernal's), and its columns for `_HIT`.
 _HMMER_TABLES = {
     rf"(?:\S+\s+){{4}}(?:{_FLOAT}\s+){{7}}(?:\d+\s+){{6}}\d+(?:\s|$)": (0, 1, 2, 3, 4, 5),
     rf"(?:\S+\s+\S+\s+\d+\s+){{2}}(?:{_FLOAT}\s+){{15}}{_FLOAT}(?:\s|$)": (0, 1, 3, 4, 6, 7),
     rf"(?:\S+\s+){{4}}(?:\d+\s+){{7}}[-+]\s+{_FLOAT}\s+{_FLOAT}\s": (0, 1, 2, 3, 12, 13),
+    rf"(?:\S+\s+){{4}}(?:cm|hmm)\s+(?:\S+\s+){{9}}{_FLOAT}\s+{_FLOAT}\s": (0, 1, 2, 3, 15, 14),
 }
 _HMMER_INCLUDES = 0.01
 """HMMER reports hits up to E = 10, and by default trusts them up to this."""
@@ -68,10 +71,10 @@ def read_tool_text(name: str, text: str, index: IdIndex) -> ToolOutput | None:
     if not head:
         return None
     for layout in _HMMER_TABLES:
-        if re.match(layout, head[0]):
-            return _hmmer(_hmmer_table(name, list(_content(text)), layout), index)
-    if _GFF_ROW.match(head[0]):
-        return _gff(name, list(_content(re.split(r"\n(?:##FASTA|>)", text)[0])), index)
+        if any(re.match(layout, line) for line in head[:_TITLE_LINES]):
+            return _hmmer(_hmmer_table(name, _from_first(layout, text), layout), index)
+    if any(map(_GFF_ROW.match, head[:_TITLE_LINES])):
+        return _gff(name, _from_first(_GFF_ROW, re.split(r"\n(?:##FASTA|>)", text)[0]), index)
     if head[0].startswith(">Cluster ") and _CLUSTER_MEMBER.match(head[:2][-1]):
         return _cd_hit(name, list(_content(text)), index)
     if all(map(_GROUP_LINE.fullmatch, head)):
@@ -82,10 +85,10 @@ def read_tool_text(name: str, text: str, index: IdIndex) -> ToolOutput | None:
 
 def read_interproscan(rows: list[Row]) -> ToolOutput | None:
     """Read a table's rows if they are InterProScan's TSV, and else return None."""
-    last = rows[-1]
-    if len(last.cells) < 11 or not re.fullmatch("[0-9a-fA-F]{32}", last.cells[1]):
+    usual = rows[len(rows) // 2]
+    if len(usual.cells) < 11 or not re.fullmatch("[0-9a-fA-F]{32}", usual.cells[1]):
         return None
-    if not (last.cells[6].isdigit() and last.cells[7].isdigit()):
+    if not (usual.cells[6].isdecimal() and usual.cells[7].isdecimal()):
         return None
 
     def rank(row: Row) -> tuple[int, int, str]:
@@ -114,6 +117,11 @@ def _content(text: str) -> Iterator[tuple[int, str]]:
             yield number, line
 
 
+def _from_first(row: str | re.Pattern[str], text: str) -> _Lines:
+    """Return the lines from the first such row on, without a title or headings above it."""
+    return list(dropwhile(lambda line: not re.match(row, line[1]), _content(text)))
+
+
 def _damaged(name: str, form: str, lines: _Lines) -> None:
     refuse(
         [f"{name}, line {number}: not a row of {form}: {quoted(text)}." for number, text in lines]
@@ -123,7 +131,7 @@ def _damaged(name: str, form: str, lines: _Lines) -> None:
 def _hmmer_table(name: str, lines: _Lines, layout: str) -> list[Row]:
     """Split at spaces. Biopython's reader stops at the first comment between joined tables."""
     _damaged(name, "a HMMER table", [line for line in lines if not re.match(layout, line[1])])
-    split = ((number, line.split(maxsplit=14)) for number, line in lines)
+    split = ((number, line.split(maxsplit=16)) for number, line in lines)
     return [Row(number, [cells[at] for at in _HMMER_TABLES[layout]]) for number, cells in split]
 
 
@@ -131,12 +139,12 @@ def _hmmer_report(name: str, text: str) -> list[Row]:
     from Bio import SearchIO
 
     damaged = InputError(f"{name}: HMMER's report is damaged or cut short.")
-    if not text.rstrip().endswith(("[ok]", "//")):  # Biopython would wait for ever for the end.
+    if not text.rstrip().endswith(("[ok]", "//")):
         raise damaged
     try:
         hits = [
             [hit.id, "-", query.id, getattr(query, "accession", "-"), hit.evalue, hit.bitscore]
-            for query in SearchIO.parse(io.StringIO(text), "hmmer3-text")
+            for query in SearchIO.parse(FiniteText(text), "hmmer3-text")
             for hit in query
         ]
     except Exception as error:  # Biopython's parsers raise all sorts on damaged text.

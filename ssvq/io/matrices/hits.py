@@ -205,11 +205,11 @@ def _is_standard(head: list[Row]) -> bool:
     if not rows or not all(whole.fullmatch(rows[0].cell(at).strip()) for at in range(3, 10)):
         return False
     numbers = NumberReader("")
-    hits = [(row.cells[0], *numbers.read(row.line, row.cells[10:12])) for row in rows]
+    hits = [(row.cells[0], numbers.read(row.line, row.cells[10:12])) for row in rows]
     agree = [
         (e - other_e) * (bits - other_bits) < 0
-        for (query, e, bits), (other, other_e, other_bits) in pairwise(hits)
+        for (query, (e, bits)), (other, (other_e, other_bits)) in pairwise(hits)
         if query == other and max(e, other_e) > 100 * min(e, other_e)
     ]
-    has_evalues = min(e for _, e, _ in hits) < 1 <= max(bits for *_, bits in hits)
+    has_evalues = min(e for _, (e, _) in hits) < 1 <= max(bits for _, (_, bits) in hits)
     return has_evalues and sum(agree) >= 0.9 * len(agree)

@@ -10,6 +10,7 @@ from itertools import islice
 
 from ssvq.core import InputError
 from ssvq.io import limits
+from ssvq.io.files import FiniteText
 from ssvq.io.sequences.entries import Entry
 from ssvq.io.sequences.headers import header_fields
 
@@ -17,7 +18,7 @@ _Rows = list[tuple[str, str, str]]
 """ID, description and letters."""
 
 _OPENINGS = {
-    "FASTQ": r"@.*\n(?:[A-Za-z.*-]*\n)+\+",
+    "FASTQ": r"@.*\n(?:[A-Za-z.* \t-]*\n)+\+",
     "PIR": r">(?:P1|F1|D[LC1]|R[LC]|N[13]|XX);",
     "NEXUS": r"(?i:#NEXUS)",
     "MSF": r"PileUp\n|!![AN]A_MULTIPLE_ALIGNMENT",
@@ -60,7 +61,7 @@ def _parse(text: str, form: str) -> _Rows:
 
     return [
         (record.id, record.description if form == "pir" else "", str(record.seq))
-        for record in SeqIO.parse(io.StringIO(text), form)
+        for record in SeqIO.parse(FiniteText(text), form)
     ]
 
 
@@ -76,7 +77,7 @@ def _phylip(text: str) -> _Rows:
     """Try each of PHYLIP's layouts. Only the right one has the size that the first line states."""
     first, _, body = text.partition("\n")
     count, length = map(int, first.split()[:2])
-    text = f"{count} {length}\n{body.lstrip(chr(10))}"
+    text = f"{count} {length}\n" + body.lstrip("\n")
     forms = ("phylip-relaxed", "phylip", "phylip-sequential")
     for read in (partial(_paml, length=length), *(partial(_parse, form=form) for form in forms)):
         with suppress(ValueError, IndexError):

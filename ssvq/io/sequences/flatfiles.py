@@ -1,12 +1,12 @@
 """GenBank, GenPept, EMBL, Swiss-Prot, Stockholm and Clustal, through Biopython."""
 
-import io
 import re
 import warnings
 from typing import Any
 
 from ssvq.core import InputError
 from ssvq.io import limits
+from ssvq.io.files import FiniteText
 from ssvq.io.receipt import refuse
 from ssvq.io.sequences.entries import Entry
 from ssvq.io.sequences.headers import header_fields
@@ -61,7 +61,7 @@ def _parse(piece: str, form: str) -> list[Any]:
 
     if form == "clustal":  # Biopython needs the spaces that editors trim from conservation lines.
         piece = re.sub(r"^[ \t][ \t*:.]*$", "", piece, flags=re.MULTILINE)
-        if not piece.partition("\n")[2].strip():  # Biopython would wait for ever for a first row.
+        if not piece.partition("\n")[2].strip():
             raise InputError("it holds no sequence")
     else:
         piece, end, rest = piece.partition("\n//")
@@ -71,7 +71,7 @@ def _parse(piece: str, form: str) -> list[Any]:
             raise InputError("the text after its closing // is not an entry")
     with warnings.catch_warnings(action="ignore"):
         ending = "\n" if form == "clustal" else "\n//\n"
-        records = list(SeqIO.parse(io.StringIO(piece.rstrip() + ending), form))
+        records = list(SeqIO.parse(FiniteText(piece.rstrip() + ending), form))
     if not records:
         raise InputError("it holds no sequence")
     stated = re.match(r"(?:LOCUS|ID) .*?\s(\d+) (?:aa|bp)\b", piece, re.IGNORECASE)

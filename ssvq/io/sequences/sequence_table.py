@@ -32,7 +32,7 @@ def read_sequence_table(table: Table, options: ReadOptions) -> list[Entry]:
     rows = [row for row in rows if row.cells != header.cells]
     names = distinct_names(header.cells)
     at_sequence = _sequence_column(table.name, header.cells, rows, options)
-    at_id = _id_column(table.name, names, rows, at_sequence, options)
+    at_id = _id_column(table.name, header.cells, rows, at_sequence, options)
 
     texts = [unguard(row.cell(at_sequence).strip()) for row in rows]
     ids = made_up_ids(texts) if at_id is None else [visible(row.cell(at_id)) for row in rows]
@@ -119,14 +119,15 @@ def _sequence_column(name: str, header: list[str], rows: list[Row], options: Rea
 
 
 def _id_column(
-    name: str, names: list[str], rows: list[Row], at_sequence: int, options: ReadOptions
+    name: str, header: list[str], rows: list[Row], at_sequence: int, options: ReadOptions
 ) -> int | None:
     """Return the column of IDs, or None where the sequences name the rows, as DADA2's do."""
+    names = distinct_names(header)
     if options.id_column:
         return find_column(name, names, options.id_column, "id_column")
     if named := [at for at in id_columns(names) if at != at_sequence]:
         return named[0]
-    if at_sequence == 0:
+    if at_sequence == 0 or (not header[at_sequence].strip() and header[0].strip()):
         return None
     if len({row.cell(0) for row in rows}) < len(rows):
         raise asking("id_column", f"{name}: choose the column of IDs from {choices(names)}.")
