@@ -122,14 +122,20 @@ def _rows(found: Annotation, which: str) -> pd.DataFrame:
     table, called = found.table, found.table["label"] != ""
     kept = {"Called": called, "No call": ~called, "Doubtful": table["id"].isin(found.doubtful)}
     table = table[kept[which]] if which in kept else table
-    shown = table[["id", "label", "predicted_label", "probability", "no_call_reason"]]
-    for title, side in ("region", "match"), ("second_region", "second"):
-        start, end = (table[f"{side}_{part}"].astype("string") for part in ("start", "end"))
-        if start.notna().any():
-            if side == "second":
-                shown = shown.assign(second_label=table["second_label"])
-            shown = shown.assign(**{title: (start + "\N{EN DASH}" + end).fillna("")})
-    return shown.assign(description=table["description"])
+    guesses = table["predicted_label"].where(table["predicted_label"] != table["label"], "")
+    shown = table[["id", "label", "probability"]].assign(
+        region=_stretches(table, "match"),
+        no_call_reason=table["no_call_reason"],
+        best_guess=guesses,
+        second_region=_stretches(table, "second"),
+        description=table["description"],
+    )
+    return shown[[name for name in shown if name in ("id", "label") or shown[name].ne("").any()]]
+
+
+def _stretches(table: pd.DataFrame, side: str) -> pd.Series:
+    start, end = (table[f"{side}_{part}"].astype("string") for part in ("start", "end"))
+    return (start + "\N{EN DASH}" + end).fillna("")
 
 
 def _digest(files: list[File]) -> tuple[bytes, ...]:

@@ -152,6 +152,8 @@ def test_two_classes_in_different_regions_are_both_named(size):
     found = Verdict(groups, LABELS)
     assert found.both("fusions") == {"A+B"}
     assert found.both("a") == found.both("doubled") == found.both("extended") == {"A"}
+    groups |= {"named": groups["fusions"][:1], "copy": [make.mutant(groups["fusions"][0], 0.01)]}
+    assert Verdict(groups, LABELS | {"named": "A"}).both("copy") == {"A"}
 
 
 def test_regions_follow_the_other_strand():

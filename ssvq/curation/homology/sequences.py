@@ -95,7 +95,9 @@ class SequenceHomology:
             close = _listed(self._neighbours, self._prospects.close)
             contested = tracing.contested(close)
             twins = [tracing.twins(each, close, contested) for each in (held_out, tracing.own)]
-            seconds = second_classes(tracing, tracing.own, np.flatnonzero(~labelled), self._edges)
+            # A person has said what a record like the labelled twin is, whatever parts it has.
+            rows = np.flatnonzero(~labelled & ~twins[1])
+            seconds = second_classes(tracing, tracing.own, rows, self._edges)
         finally:
             self.matcher.save()
         no_call = np.where(labelled, held_out.ties.no_call, tracing.ties.no_call)
@@ -132,9 +134,9 @@ class SequenceHomology:
         tracing.try_in_turn(records, edges.where(usable), 2 * TRIES)
         tracing.try_labelled(records, np.flatnonzero(prospects.crowded() & (records.ties.root < 0)))
         self._ask_model(tracing, records, Likeness(near, prospects.similarity))
-        seconds = second_classes(tracing, records, np.arange(len(predicted)), edges)
         contested = tracing.contested(_listed(self._neighbours, self._prospects.close))
         twins = tracing.twins(records, _listed(near, prospects.close), contested)
+        seconds = second_classes(tracing, records, np.flatnonzero(~twins), edges)
         support = Support(records.ties.no_call, seconds.classes, twins)
         first = records.ties.matched.clip(records.ties.region[:, :1], records.ties.region[:, 1:])
         return support, np.stack([first, seconds.regions], axis=1)
