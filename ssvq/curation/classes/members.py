@@ -64,7 +64,11 @@ class Membership:
     @cached_property
     def testing(self) -> dict[str, str]:
         """For each class with records of its own, a phrase on how well it is tested."""
-        return dict(class_tests(self.view)[["class", "how_well_tested"]].to_numpy().tolist())
+        tests, parents = class_tests(self.view), set(self.classes["parent"])
+        return {
+            name: f"{words} (without the classes below)" if name in parents else words
+            for name, words in zip(tests["class"], tests["how_well_tested"], strict=True)
+        }
 
     def name(self, typed: object) -> str:
         """Return the class that a typed name means, or refuse it."""

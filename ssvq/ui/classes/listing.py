@@ -76,7 +76,7 @@ def chooser(view: Snapshot, table: pd.DataFrame, name: str) -> None:
             fold = ("▾ " if label in path else "▸ ") if label in parents else ""
             indent = "" if query.strip() else "\u2002\u2002" * (level - 1)
             st.button(
-                f"\u200b{indent}{fold}{words} :gray[{size:,}]",
+                f"\u200b{indent}{fold}{words} :gray[({size:,})]",
                 key=f"open class {label}",
                 on_click=choose,
                 args=(label, revision),
