@@ -43,6 +43,7 @@ _MENTION = re.compile(
     r"\b(?:to|of|with|from|by|like|than) \S+|(?<!\S)\S+ (?:homolog|ortholog|like)"
 )
 _HEADER_TAIL = re.compile(r"\bOS=|\]$")
+_PUNCTUATION = r"[,;\n]"
 _SHORTEST_SEQUENCE = 30
 
 _Aliases = dict[str, list[str]]
@@ -92,11 +93,11 @@ class IdIndex:
                 return [(item, Match([item], EXACT)) for item in items]
         whole = self.find(cell)
         if not whole.ids:
-            for separator in (r"[,;\n]", r"[,;\s]"):
+            for separator in (_PUNCTUATION, r"[,;\s]"):
                 items = [item.strip(" \r[]'\"") for item in re.split(separator, cell)]
                 if items != [cell]:
                     found = [(item, self.find(item)) for item in items if item]
-                    if _is_list(found):
+                    if _is_list(found, spaced=separator != _PUNCTUATION):
                         return found
         return [(cell, whole)]
 
@@ -176,19 +177,22 @@ def id_matcher(records: Iterable[Record | str]) -> Callable[[str], str | None]:
     return match
 
 
-def _is_list(items: list[tuple[str, Match]]) -> bool:
+def _is_list(items: list[tuple[str, Match]], spaced: bool) -> bool:
     """Tell a list of IDs, of which some may be unknown, from an ID with words after it."""
     known = [text for text, match in items if match.ids]
     unknown = [text for text, match in items if not match.ids]
     if not known or any(" " in text for text in unknown):
         return False
-    if len(known) > 1:
-        return len(known) > len(unknown) or all(re.search(r"\d", text) for text in unknown)
-    return all(_shape(text) == _shape(known[0]) or _ACCESSION.search(text) for text in unknown)
+    if len(known) > len(unknown):
+        return True
+    if len(known) > 1 or not spaced:
+        return all(re.search(r"\d", text) for text in unknown)
+    return all(_shape(text) == _shape(known[0]) for text in unknown)
 
 
 def _shape(text: str) -> str:
-    return re.sub(r"\d+", "0", re.sub("[A-Za-z]+", "a", text))
+    """Return what the IDs of one series have in common."""
+    return "accession" if _ACCESSION.fullmatch(text) or "|" in text else re.sub(r"\d+", "0", text)
 
 
 def _short_forms(text: str) -> Iterator[str]:

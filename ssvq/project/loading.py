@@ -9,7 +9,7 @@ from pathlib import Path
 from sqlite3 import Connection
 from typing import Any, Self
 
-from ssvq.core import InputError, Records
+from ssvq.core import GivenLabel, InputError, Records
 from ssvq.core.arguments import require_type
 from ssvq.curation.decisions import actions
 from ssvq.curation.decisions.intake import Intake, settings_for, under
@@ -244,7 +244,12 @@ class LoadingMethods(ProjectBase):
         if (settings := settings_for(old, options, table)) != old:
             content.save_settings(db, settings)
         if labels is not None:
-            held = {record: event.label for record, event in view.state.labels.items()}
+            held = {
+                record: GivenLabel(
+                    record, event.label, "accepted" if event.source == "accepted" else "curator"
+                )
+                for record, event in view.state.labels.items()
+            }
             intake.read_table(labels, view.records.items, under(table, settings), held)
         return intake.store(db, view.state, self.curator)
 

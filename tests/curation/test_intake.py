@@ -77,6 +77,16 @@ def test_a_colleagues_export(tmp_path):
     assert receipt.warnings == ["Replaced 1 accepted prediction: b ('x' to 'z')."]
 
 
+def test_an_accepted_label_edited_in_a_spreadsheet_is_refused_by_row(tmp_path):
+    project = create(tmp_path, "id,label\na,x\n")
+    project.accept({"b": "x", "c": "x"})
+    rows = "id,label,source,predicted_label,in_set_b\nb,y,accepted,y,\nc,x,accepted,y,\n"
+    named = [line for line in project.import_labels(file(rows)).warnings if "edited" in line]
+    assert len(named) == 1 and "line 2, record b" in named[0]
+    project.import_labels(file(rows.replace("y,accepted", "y,curator")))
+    assert project.snapshot().state.evidence == {"a": "x", "b": "y"}
+
+
 def test_adding_and_removing_can_be_undone(tmp_path):
     project = create(tmp_path, "id,label\na,x\n")
     before = sequences(project)

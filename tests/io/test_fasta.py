@@ -258,6 +258,8 @@ def test_each_database_gives_its_name_and_organism(read, header, name, organism)
         "RS_1~c d__Fungi; p__Asco mycota; g__Fusarium; s__ [locus_tag=x]",
         'S01 a mould\tLineage=Root;rootrank;Fungi;domain;"Asco mycota";phylum;Fusarium;genus',
         "Fungi;Asco mycota;Fusarium;",
+        "k__Fungi;p__Asco mycota;g__Fusarium",
+        "r1 D_0__Fungi;D_1__Asco mycota;D_2__Fusarium",
     ],
 )
 def test_each_style_of_taxonomy_gives_the_lineage(read, header):

@@ -61,7 +61,7 @@ class Intake:
         file: FileLike,
         known: Sequence[Record],
         options: TableOptions | None,
-        held: Mapping[str, str] | None = None,
+        held: Mapping[str, GivenLabel] | None = None,
     ) -> None:
         """Add a table's labels and columns, for the `known` records and those being added."""
         everyone = {record.id: record for record in (*known, *self.records, *self.replaced)}

@@ -90,7 +90,7 @@ def read_labels(
     file: FileLike,
     records: Sequence[Record],
     options: TableOptions | None = None,
-    held: Mapping[str, str] | None = None,
+    held: Mapping[str, GivenLabel] | None = None,
 ) -> LabelTable:
     """Read a table against the records. `held` has the labels that they carry already."""
     options, index = options or TableOptions(), IdIndex(records)

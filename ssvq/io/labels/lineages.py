@@ -25,10 +25,11 @@ RANKS = (
 )
 
 _SINTAX = re.compile(r"(?:^|[;\s])tax=([a-z]:[^;]*)")
-_PREFIXED = re.compile(r"(?:^|[\s|;=])((?:[kdr]|sk)__[^|;\t]*;[^|\t]*?)(?= \[|[|\t]|$)")
+_PREFIXED = re.compile(r"(?:^|[\s|;=])((?:[kdr]|sk|D_0)__[^|;\t]*;[^|\t]*?)(?= \[|[|\t]|$)")
 _RDP = re.compile(r"Lineage=Root;rootrank;(.*)")
-_PLAIN = re.compile(r"[A-Z][A-Za-z_]+;(?:[^;=]++;[^=]*)?")
-_RANK_PREFIX = re.compile(r"^(?:(?:[a-z]|sk)__|[a-z]:)")
+_PLAIN = re.compile(r"(?:[kd]__)?[A-Z][A-Za-z_]+;(?:[^;=]++;[^=]*)?")
+_TWO_LEVELS = re.compile(r"[A-Z][a-z]+;[A-Z][^;=]+")
+_RANK_PREFIX = re.compile(r"^(?:(?:[a-z]|sk|D_\d+)__|[a-z]:)")
 
 
 def header_lineage(record_id: str, description: str) -> str:
@@ -41,7 +42,7 @@ def header_lineage(record_id: str, description: str) -> str:
     if found := _RDP.search(header):
         return _joined(found[1].replace('"', "").split(";")[::2])
     for text in (description, header.partition(";")[2] if ";" in record_id else ""):
-        if is_lineage(text):
+        if is_lineage(text) or _TWO_LEVELS.fullmatch(text):
             return _joined(text.split(";"))
     return ""
 

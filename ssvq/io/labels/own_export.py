@@ -71,7 +71,7 @@ class OwnExport:
         self,
         matched: list[tuple[str, Row]],
         options: TableOptions,
-        held: Mapping[str, str],
+        held: Mapping[str, GivenLabel],
         receipt: Receipt,
     ) -> tuple[list[GivenLabel], list[GivenMark]]:
         """Return people's labels and the unverified names; and the parked and excluded records.
@@ -131,20 +131,24 @@ class OwnExport:
         self,
         rows: list[tuple[str, Row]],
         options: TableOptions,
-        held: Mapping[str, str],
+        held: Mapping[str, GivenLabel],
         receipt: Receipt,
     ) -> list[GivenLabel]:
         """Restore accepted rows if asked to, and name each that may have been edited."""
         restored, edited = [], []
         for record_id, row in rows:
             label = self._stored(record_id, row)
-            if options.restore_accepted and record_id not in held:
+            here = held.get(record_id)
+            # A label that differs from this project's, or from the row's prediction, may be an
+            # edit. It may also be a colleague's, or older than the model, so it is not stored.
+            accepted_here = here and here.source == "accepted"
+            odd = accepted_here or self._differs(row, options.levels)
+            if options.restore_accepted and not here:
                 restored.append(label)
-            elif self._differs(row, options.levels) and label.label != held.get(record_id):
+            elif odd and not (here and here.label == label.label):
                 edited.append(
                     f"Not imported: {self._place(record_id, row)}: the accepted label "
-                    f"{quoted(label.label)} is not the row's prediction, "
-                    f"{quoted(self._cell(row, 'predicted_label'))}. {_IF_DECIDED}."
+                    f"{quoted(label.label)} may have been edited. {_IF_DECIDED}."
                 )
         receipt.warnings += capped(edited)
         if rows and not options.restore_accepted:

@@ -79,7 +79,8 @@ def read_tool_text(name: str, text: str, index: IdIndex) -> ToolOutput | None:
         return _cd_hit(name, list(_content(text)), index)
     if all(map(_GROUP_LINE.fullmatch, head)):
         rows = [Row(number, line.split(": ", 1)) for number, line in _content(text)]
-        return ToolOutput("a list of groups", ["group", "members"], rows, 1, 0)
+        if any(match.ids for row in rows for _, match in index.find_all(row.cell(1))):
+            return ToolOutput("a list of groups", ["group", "members"], rows, 1, 0)
     return None
 
 

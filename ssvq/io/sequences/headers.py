@@ -29,9 +29,9 @@ def header_fields(record_id: str, description: str) -> dict[str, str]:
     The derived ones are `name`, `organism`, `lineage` and `fragment`.
     """
     description = description.partition("\x01")[0]  # nr joins the titles of identical proteins.
-    if ";" in record_id + description and (lineage := header_lineage(record_id, description)):
-        return {"lineage": lineage}
     text, fields = _keyed_fields(record_id, description)
+    if ";" in record_id + description and (lineage := header_lineage(record_id, description)):
+        fields["lineage"], text = lineage, "" if ";" in text or ";" in record_id else text
     last = "OS" not in fields and _LAST_BRACKET.search(text)
     if last and not _COFACTOR.fullmatch(last[1]):
         fields["organism"], text = last[1], text[: last.start()]

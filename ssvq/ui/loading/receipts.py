@@ -41,7 +41,7 @@ def changes(view: Snapshot) -> None:
     table = pd.DataFrame(view.model.changes, columns=["id", "before", "after"])
     table = table[~table["id"].isin(view.blind)]
     gained, lost = ((table[side] == "").sum() for side in ("before", "after"))
-    st.subheader(f"{counted(len(table), 'predicted label')} changed")
+    st.subheader(f"{counted(len(table), 'label')} changed")
     st.caption(
         f"When sequences were last added, or the settings changed: {counted(gained, 'call')} "
         f"gained, {lost:,} lost, and {len(table) - gained - lost:,} moved to another class."
