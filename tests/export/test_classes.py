@@ -1,3 +1,4 @@
+import re
 import shutil
 
 import pytest
@@ -161,3 +162,20 @@ def test_the_commands_change_and_show_a_class(project, capsys, tmp_path):
     assert run("edit-class", "Z", "--threshold", "none") == 0
     assert project.snapshot().state.classes == ["C", "Z", "Z;B"]
     assert not project.snapshot().state.thresholds
+
+
+def test_a_whole_search_finds_an_outsider_that_is_on_no_shortlist(project, monkeypatch):
+    monkeypatch.setattr(families, "CANDIDATES", 0)
+    project.set_labels({"A11": "B"})
+    assert project.class_scores("A").outsiders["id"].tolist() == ["A11"]
+
+
+def test_a_member_that_reaches_the_threshold_in_pieces_keeps_its_domains(tmp_path):
+    ancestor = drawn(160)
+    sequences = {f"m{n}": text for n, text in enumerate(family(ancestor, 8))}
+    sequences["swapped"] = ancestor[80:] + ancestor[:80]
+    project = make_project(tmp_path, sequences, dict.fromkeys(sequences, "A"))
+    bits = project.class_scores("A").weakest_member
+    project.set_threshold("A", bits)
+    line = re.search(r"^GA +(\S+) (\S+)", project.export_class("A", "hmm").decode(), re.MULTILINE)
+    assert float(line[1]) == bits and 0.3 * bits < float(line[2]) < 0.7 * bits

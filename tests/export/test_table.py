@@ -5,6 +5,7 @@ from ssvq import Compute, Project, Scoring
 from ssvq.core import Record
 from ssvq.curation.export import table as export
 from ssvq.proximity import align
+from tests.export.conftest import FAMILIES, make_project
 
 
 def check_figures(project):
@@ -53,3 +54,14 @@ def test_a_hint_has_a_column_of_its_own(project):
 def test_an_imported_column_never_takes_a_name_twice():
     columns = export.imported_columns([Record("a", extra={"Hint": "x", "Hint (imported)": "y"})])
     assert columns.iloc[0].to_dict() == {"Hint (imported) (imported)": "x", "Hint (imported)": "y"}
+
+
+def test_a_fusion_has_its_other_class_as_second_label(tmp_path):
+    sequences = {f"{name}{n}": text for name, own in FAMILIES.items() for n, text in enumerate(own)}
+    labels = {record: record[0] for record in sequences}
+    project = make_project(
+        tmp_path, sequences | {"both": sequences["A0"] + sequences["C0"]}, labels
+    )
+    table = project.table().set_index("id")
+    assert sorted(table.loc["both", ["predicted_label", "second_label"]]) == ["A", "C"]
+    assert set(table["second_label"].drop("both")) == {""}
