@@ -4,9 +4,10 @@ python -m benchmarks.language agreement DATA_FOLDER [--model NAME]    needs torc
 python -m benchmarks.language speed DATA_FOLDER [--model NAME]        the same
 python -m benchmarks.language hits DATA_FOLDER [--model NAME] [--cache FOLDER]
 python -m benchmarks.language constants DATA_FOLDER [--cache FOLDER]
+python -m benchmarks.language loop DATA_FOLDER [--sets NAME...] [--cache FOLDER]
 
-The first two read `scop40/seqs.fasta`, and the others `cath20`. See `avx2_only.c` for AVX2 alone,
-and `benchmarks.loops` for the errors in the labelling loop.
+The first two read `scop40`, and the next two `cath20`. See `avx2_only.c` for AVX2 alone. A set
+is named as in `benchmarks.sets`; with strangers, `loop` also reports the calls.
 """
 
 import argparse
@@ -18,8 +19,11 @@ from unittest.mock import patch
 import numpy as np
 import pandas as pd
 
+from benchmarks.sets import Case, load
 from ssvq.core import Records, Scoring, canonical_order, no_progress
+from ssvq.curation.homology import homology_of
 from ssvq.io import read_records
+from ssvq.learn.train import Space
 from ssvq.proximity import Compute, compare, dissimilarity
 from ssvq.proximity.embed import embeddings, space
 from ssvq.proximity.embed.models import LANGUAGE_MODELS, model_folder, read_shape
@@ -174,8 +178,27 @@ def constants(args):
         print_hits(title, labels[tuning], best, queries[tuning])
 
 
+def loop(args):
+    """Print errors (%) over the members after 100 and 200 labels from the queue."""
+    scoring = Scoring(language_model=args.model)
+    for name in args.sets:
+        plain = load(args.data, name, args.cache)
+        proximity = compare(plain.records, scoring, plain.cache)
+        case = Case.of(plain.records, plain.truth, proximity, plain.cache)
+        case.space = Space(proximity, homology_of(plain.records, scoring, proximity, plain.cache))
+        members, rows = case.truth >= 0, []
+        for seed in range(args.seeds):
+            for asked, fit in case.loop(200, seed):
+                if len(asked) in (100, 200):
+                    right = case.right(asked, fit)
+                    shares = ~right[members], (right & fit.called)[members], fit.called[~members]
+                    rows.append([len(asked), *(100 * x.sum() / max(len(x), 1) for x in shares)])
+        columns = ["labels", "error", "members called right", "strangers called"]
+        print(name, pd.DataFrame(rows, columns=columns).groupby("labels").mean().round(2), sep="\n")
+
+
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (agreement, speed, hits, constants)}
+    parts = {part.__name__: part for part in (agreement, speed, hits, constants, loop)}
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("part", choices=parts)
     parser.add_argument("data", type=Path)
@@ -183,5 +206,8 @@ if __name__ == "__main__":
     parser.add_argument("--cache", type=Path, help="keeps the embeddings between runs")
     parser.add_argument("--proteins", type=int, default=100)
     parser.add_argument("--types", nargs="+", default=["float32", "bfloat16"])
+    parser.add_argument("--seeds", type=int, default=5)
+    sets = ["scop40", "kinases", "toxins", "scop40+other_folds.fasta"]
+    parser.add_argument("--sets", nargs="+", default=sets)
     arguments = parser.parse_args()
     parts[arguments.part](arguments)

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
+from functools import partial
 from numbers import Integral
 from typing import TYPE_CHECKING
 
-from ssvq.core import InputError, Progress, levels, no_progress
+from ssvq.core import InputError, Progress, no_progress
 from ssvq.core.arguments import require_type
 from ssvq.curation.snapshot import Snapshot
 from ssvq.project.base import ProjectBase
@@ -66,7 +68,8 @@ class ResiduesMethods(ProjectBase):
             If a class, the record or the reference is unknown or does not align with the rest,
             or if the records are neither proteins nor nucleotides.
         """
-        from ssvq.curation.columns.contrast import contrast
+        from ssvq.curation.columns.choosing import class_pairs
+        from ssvq.curation.columns.contrast import Unaligned, contrast
         from ssvq.curation.columns.numbering import find_reference
 
         for name, text in {"first": first, "second": second, "record": record}.items():
@@ -76,9 +79,9 @@ class ResiduesMethods(ProjectBase):
         record = None if record is None else view.records.resolve([record])[0]
         if record in view.blind:
             raise InputError(f"{record} waits in an audit, so its evidence is hidden.")
-        return contrast(
+        compare = partial(
+            contrast,
             view,
-            _two_classes(view, first, second, record),
             record=record,
             reference=find_reference(view, reference) if reference else None,
             start=start,
@@ -86,6 +89,12 @@ class ResiduesMethods(ProjectBase):
             families=self._learnt_families(view),
             progress=progress,
         )
+        # An unlikely candidate may be of another family altogether. Then the next is tried.
+        pairs = class_pairs(view, first, second, record)
+        for pair in pairs[:-1]:
+            with suppress(Unaligned):
+                return compare(pair)
+        return compare(pairs[-1])
 
     def learnt_columns(
         self, reference: str | None = None, *, start: int = 1, view: Snapshot | None = None
@@ -170,34 +179,3 @@ def table_csv(table: pd.DataFrame) -> bytes:
     from ssvq.io.export.spreadsheets import to_csv
 
     return to_csv(table)
-
-
-def _two_classes(
-    view: Snapshot, first: str | None, second: str | None, record: str | None
-) -> tuple[str, str]:
-    """Return the project's spellings, with the record's candidates for classes not given."""
-
-    def nested(one: str, other: str) -> bool:
-        separator = view.settings.levels
-        return levels.within(one, other, separator) or levels.within(other, one, separator)
-
-    names = []
-    for name in (name for name in (first, second) if name is not None):
-        if (spelt := view.state.spelling(name)) is None:
-            raise InputError(f"There is no class {name!r}.")
-        names.append(spelt)
-    if len(names) == 2 and nested(*names):
-        raise InputError(f"Choose two separate classes, not {names[0]} and {names[1]}.")
-    if record and (row := view.row(record)) >= 0:
-        labels, near = view.state.evidence, view.model.neighbours.indices[row]
-        likely = [labels.get(record), *view.names[view.model.fit.candidates[row]]]
-        likely += (labels.get(view.record_at(other).id) for other in near[near >= 0])
-        others = {label for other, label in labels.items() if other != record}
-        for name in filter(None, likely):
-            has_members = any(levels.within(each, name, view.settings.levels) for each in others)
-            if len(names) < 2 and has_members and not any(nested(name, old) for old in names):
-                names.append(name)
-    if len(names) < 2:
-        lack = f"{record} has no two candidate classes. " if record else ""
-        raise InputError(f"{lack}Name two classes to compare.")
-    return (names[1], names[0]) if first is None and second else (names[0], names[1])

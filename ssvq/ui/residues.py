@@ -25,16 +25,6 @@ _COLUMNS_HELP = (
 )
 
 
-def link(record: str) -> None:
-    """Draw a link that opens the page on a record and its two candidate classes."""
-    st.page_link(
-        "pages/residues.py",
-        label="Residues that tell the candidates apart",
-        icon=":material/sort_by_alpha:",
-        query_params={"project": session.key() or "", "record": record},
-    )
-
-
 def two_classes(project: Project, view: Snapshot) -> None:
     """Draw the choice of two classes or a record, and the positions that tell them apart."""
     keys = {name: _key(name) for name in ("first", "second", "record", "predicted")}

@@ -47,7 +47,7 @@ def test_gradient_steps_raise_the_one_column_that_parts_two_classes():
     """Nine columns say the same thing, so their contrast drowns the tenth."""
     y = np.arange(80) % 4
     codes = np.c_[np.tile(y[:, None] // 2, 9), y % 2 + 17].astype(np.uint8)
-    gains = relevance.contrast(codes, y) ** 3
+    gains = relevance.contrast(codes, y) ** relevance._POWER
     assert relevance.learn_weights(codes, y)[9] > 1.5 * gains[9] / gains.sum()
 
 

@@ -105,6 +105,22 @@ def test_refusals_name_the_cause(project, classes, options, cause):
         project.residues(*classes, **options)
 
 
+def test_the_columns_in_use_are_listed_and_shown_beside_the_separation(project, enzymes):
+    table = project.learnt_columns(enzymes.root, start=11)
+    assert set(table["position"][:3]) == {"31", "58", "82"}
+    assert table["relevance"].sum() == pytest.approx(1, abs=0.01)
+    assert project.residues("acid;Asp", "=base<b>").table["relevance"][:3].sum() > 0.8
+    with pytest.raises(InputError, match="matches no family"):
+        project.learnt_columns("p202")
+
+
+def test_the_project_and_new_sequences_are_classified_by_them(project, enzymes, tmp_path):
+    own = project.table()["predicted_label"][:200]
+    new = project.annotate([fasta(tmp_path / "new.fasta", enzymes.sequences[200:], "q")])
+    right = np.r_[own, new["predicted_label"]] == np.array(NAMES)[enzymes.truth]
+    assert right[:200].mean() > 0.97 and right[200:].mean() > 0.97
+
+
 def test_nucleotides_on_either_strand_and_fragments(tmp_path):
     random = np.random.default_rng(0)
     rows = np.tile(random.choice(list("ACGT"), 200), (12, 1))

@@ -9,7 +9,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ssvq.core import Floats, InputError, Kind, Progress, Record, canonical_order, levels
+from ssvq.core import Floats, InputError, Kind, Progress, Record
+from ssvq.curation.columns.choosing import class_members
 from ssvq.curation.columns.learnt import Learnt
 from ssvq.curation.columns.numbering import Reference, matching, position_names
 from ssvq.curation.columns.relevances import relevance_by_residue
@@ -21,13 +22,15 @@ from ssvq.learn.columns.telling import separate
 from ssvq.profiles import KINDS, Alignment, build_profile
 
 STAGE = "Aligning the two classes"
-MOST_MEMBERS = 200
-"""A larger class is stood for by a sample of this size."""
 _SEEDS = 80
 _LEAST_SEPARATION = 0.02
 _SIGNIFICANT = 0.05
 _CLEAR_SIDE = 0.1
 """A residue sides with a class if it is this much nearer to its residues than to the other's."""
+
+
+class Unaligned(InputError):
+    """Two classes are not homologous enough to share columns."""
 
 
 @dataclass(frozen=True)
@@ -100,30 +103,6 @@ class Residues:
                 f"{(sides == first).sum()} and with {second} at {(sides == second).sum()}."
             )
         return " ".join(words)
-
-
-def class_members(view: Snapshot, name: str, predicted: bool, without: str | None) -> list[Record]:
-    """Return a sample of the records that people put in a class or below it, then called ones."""
-    state, separator = view.state, view.settings.levels
-    inside = {label for label in state.known if levels.within(label, name, separator)}
-    sources = [[record for record, label in state.evidence.items() if label in inside]]
-    if predicted:
-        guesses = {record: event.label for record, event in state.labels.items()}
-        if view.result:
-            fit = view.result.fit
-            called = view.records.ids[view.result.positions[fit.called]]
-            guesses = (
-                dict(zip(called, view.names[fit.predicted[fit.called]], strict=True)) | guesses
-            )
-        hidden = {*state.evidence, *state.excluded, *view.blind}
-        sources.append([r for r, label in guesses.items() if label in inside and r not in hidden])
-    members: list[Record] = []
-    for ids in sources:
-        records = [view.records[record] for record in ids if record != without]
-        members += (records[at] for at in canonical_order(records) if not records[at].set_aside)
-    if not members:
-        raise InputError(f"{name} has no {'other ' * bool(without)}labelled member to compare.")
-    return members[:MOST_MEMBERS]
 
 
 def contrast(
@@ -212,7 +191,7 @@ def _align(
     matches = (matching(profile, [member.sequence for member in side]) for side in sides)
     kept = [[side[at] for at in np.flatnonzero(m)] for side, m in zip(sides, matches, strict=True)]
     if not all(kept):
-        raise InputError(
+        raise Unaligned(
             f"{classes[0]} and {classes[1]} do not align with each other, so they have no "
             "positions in common to compare."
         )

@@ -33,7 +33,7 @@ def learnt_table(
         best = int((aligned.places >= 0).sum(axis=1).argmax())
         names, letters = position_names(aligned.places[best], start), aligned.rows[best]
         about = number, len(family.members), choices[best].name
-        order = np.argsort(-family.relevance, kind="stable")[: np.count_nonzero(family.relevance)]
+        order = np.argsort(-family.relevance, kind="stable")[: (family.relevance >= 0.001).sum()]
         rows += [
             (*about, names[c], letters[c], round(float(family.relevance[c]), 4)) for c in order
         ]

@@ -15,7 +15,7 @@ SHARES = (0.5, 0.85)
 LEAST_Z = 2.0
 """The held-out gain, in standard errors, from which columns are used."""
 
-_POWER = 3
+_POWER = 2
 _SOFTNESS = 1 / 8
 _STEPS, _STEP, _PULL = 20, 0.2, 0.3
 _CLASSMATES, _RIVALS = 8, 32

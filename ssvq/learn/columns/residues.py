@@ -12,8 +12,8 @@ OTHER = len(AMINO_ACIDS)
 """The code of a gap, and of any other letter."""
 Codes = NDArray[np.uint8]
 
-_SHARPNESS = 0.35
-"""Near BLOSUM62's own scale of half bits, so that a score becomes its odds ratio."""
+_SHARPNESS = 0.25
+"""The higher this is, the more a conservative substitution counts as any other."""
 _GAP_DISTANCE = 0.7
 _DIMENSIONS = 14
 _GRID = 1024

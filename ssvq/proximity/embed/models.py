@@ -22,7 +22,7 @@ class Published:
     revision: str
     megabytes: int
     residues_a_second: int
-    """On one core with AVX2; `benchmarks/language.py speed` measures it."""
+    """Roughly, on one core with AVX2 alone. `benchmarks.language` measures it."""
 
 
 LANGUAGE_MODELS = {
@@ -31,14 +31,14 @@ LANGUAGE_MODELS = {
         "facebook/esm2_t12_35M_UR50D",
         "6fbf070e65b0b7291e7bbcd451118c216cff79d8",
         136,
-        4000,
+        3000,
     ),
     "esm2-150m": Published(
         "ESM-2 150M",
         "facebook/esm2_t30_150M_UR50D",
         "a695f6045e2e32885fa60af20c13cb35398ce30c",
         595,
-        1000,
+        800,
     ),
 }
 
@@ -67,7 +67,7 @@ def resolve_model(kind: Kind, name: object) -> str:
 
 def _absolute(text: str) -> Path:
     path = Path(os.path.expanduser(text))  # noqa: PTH111  (pathlib raises on an unknown user)
-    return path if path.anchor else path.resolve()
+    return path.resolve() if not path.anchor and path.is_dir() else path
 
 
 def check_model(name: str | None) -> None:
