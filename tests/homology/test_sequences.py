@@ -232,3 +232,19 @@ def test_a_language_model_speaks_only_where_alignments_are_silent():
     homology = SequenceHomology(sequences, found.proximity.neighbours(20), source, vectors)
     no_call = homology.support(found.y, (angle == 2).astype(int)).no_call
     assert np.flatnonzero(no_call).tolist() == sorted(found.rows["unlike"] + found.rows["tagged"])
+
+
+def test_a_shared_extra_domain_does_not_hide_the_class_region():
+    make = Inventor()
+    a, b, extra = make.sequence(100), make.sequence(100), make.sequence(300)
+    groups = two_families(make, a, b, 0.45)
+    groups["a labelled"] = [*make.family(a, 3, 0.3), a + extra]
+    groups |= {"a": [], "swapped": [extra + make.mutant(a, 0.6)], "extra": [extra]}
+    found = Verdict(groups, LABELS)
+    assert (found.calls("swapped"), found.calls("extra")) == ({"A"}, {None})
+
+
+def test_a_peptide_needs_nearly_all_its_letters():
+    protein = Inventor().sequence(300).replace("A" * 3, "") + "SLKDLAEVITG" + "P" * 5
+    assert flaw("SLKDLAEV", protein, "protein", Scoring()) == NoCall.NONE
+    assert flaw("SLRDLGEI", protein, "protein", Scoring()) == NoCall.UNRELATED

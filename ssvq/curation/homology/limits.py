@@ -24,6 +24,9 @@ WHOLE = 0.8
 """A match that covers this much of both sequences is over their whole length."""
 WHOLE_EVIDENCE = 3.0
 """What such a match gains, as E-values allow for a match anywhere. It matters for peptides."""
+PEPTIDE, PEPTIDE_IDENTITY = 25, 0.7
+"""A sequence of up to this many letters gains as much again from so close a match over its length.
+E-values overrate chance where there is so little room to align."""
 END = 15
 """Sequences that both go on for this long beside a match differ there."""
 PLAINLY_RELATED = 0.8

@@ -55,8 +55,11 @@ def match(encoded: Encoded, pairs: Indices, compute: Compute, *, screen: bool = 
     found["coverage"] = (np.diff(found["spans"])[..., 0] / lengths.clip(1)).min(axis=1)
     ends = mutual_overhangs(found, lengths).max(axis=1)
     whole = (found["coverage"] >= limits.WHOLE) & (ends < limits.residues(encoded.kind, limits.END))
+    shorter = lengths.min(axis=1)
+    peptide = (shorter <= limits.PEPTIDE) & (found["identity"] >= limits.PEPTIDE_IDENTITY)
+    peptide &= np.diff(found["spans"])[..., 0].min(axis=1) >= limits.WHOLE * shorter
     for field in ("evidence", "raw"):
-        found[field][whole] += limits.WHOLE_EVIDENCE
+        found[field] += limits.WHOLE_EVIDENCE * (whole.astype(int) + peptide)
     settled = whole & (found["identity"] >= limits.PLAINLY_RELATED)
     todo = np.flatnonzero((found["raw"] >= limits.CHANCE) & ~settled)
     if not len(todo):

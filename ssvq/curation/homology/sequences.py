@@ -171,7 +171,9 @@ class SequenceHomology:
             fused = np.sqrt((sides[0] + MOST_MODEL_EVIDENCE) * (sides[1] + MOST_MODEL_EVIDENCE))
             evidence = np.exp(-near.distances) * fused - model_evidence(similarity)
         sure = listed & (evidence > SURELY_RELATED * most)
-        possible = sure | (listed & (evidence >= limits.last_link(self._least)))
+        # Peptides, which have under two nats a letter against themselves, may gain some evidence.
+        gain = limits.WHOLE_EVIDENCE * (np.minimum(*sides) < 2 * limits.PEPTIDE)
+        possible = sure | (listed & (evidence + gain >= limits.last_link(self._least)))
         return _Prospects(possible, sure, sure & (evidence > CLOSE * most), similarity)
 
     @cached_property

@@ -18,6 +18,7 @@ from ssvq.curation.homology.links import (
     too_weak,
 )
 from ssvq.curation.homology.matcher import Matcher
+from ssvq.curation.homology.matching import Matches
 from ssvq.learn.support.classes import Members, medians
 
 PARTNERS = 3
@@ -126,6 +127,7 @@ class Tracing:
         first, second = records.numbers[edges.child], self.numbers[edges.parent]
         matches = self.matcher.between(first, second, screen=screen)
         lengths, region = self.lengths(first, second), ties.region[edges.parent]
+        self._look_in_region(matches, first, edges.parent)
         floor = limits.CHANCE if records.suggestive else limits.LEAST_EVIDENCE
         least = max(limits.last_link(self.least), floor)
         usual = self.usual[ties.classes[edges.parent]] * (not records.suggestive)
@@ -150,6 +152,27 @@ class Tracing:
         own.region[child] = carried_over(matches[good], lengths[good], kind, region[good])
         own.root[child], own.shared[child] = ties.root[parent], ties.shared[parent]
         own.close[child], own.no_call[child] = ties.close[parent] & close[good], NoCall.NONE
+
+    def _look_in_region(self, matches: Matches, first: Indices, parents: Indices) -> None:
+        """Replace each match that lies off the class's region by any good one within it.
+
+        Proteins that share several domains may align best in another than the class's.
+        """
+        kind, second = self.matcher.kind, self.numbers[parents]
+        lengths = self.lengths(first, second)
+        region, shared = (
+            self.ties.region[parents].clip(0, lengths[:, 1:]),
+            self.ties.shared[parents],
+        )
+        off = off_region(matches, lengths, kind, region, shared)
+        off &= np.diff(region)[:, 0] < limits.WHOLE * lengths[:, 1]
+        rows = np.flatnonzero(off & (matches["evidence"] >= self.least))
+        cores = self.matcher.cut(second[rows], region[rows])
+        inner = self.matcher.between(first[rows], cores, screen=True)
+        inner["spans"][:, 1] += region[rows, :1]
+        inner["coverage"] = 0
+        good = inner["evidence"] >= limits.last_link(self.least)
+        matches[rows[good]] = inner[good]
 
     def try_in_turn(
         self, records: Records, edges: Edges, most: int, *, screen: bool = False
