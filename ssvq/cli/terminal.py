@@ -17,10 +17,11 @@ _BARS = " .:-=+*#%@"
 
 
 def use_utf8() -> None:
-    """Write UTF-8 whatever the system's code page, which on Windows lacks most letters."""
+    """Write redirected output as UTF-8, since Windows' default code page lacks most letters."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, TextIOWrapper):
-            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+            encoding = None if stream.isatty() else "utf-8"
+            stream.reconfigure(encoding=encoding, errors="backslashreplace")
 
 
 def say(*lines: str, prefix: str = "") -> None:

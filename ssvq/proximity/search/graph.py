@@ -24,7 +24,7 @@ from ssvq.proximity.workers.pool import Compute
 
 WATCHED, LOST = 20, 0.25
 """A sequence is searched again when more than this share of its nearest partners has gone."""
-MENDED = 0.1
+MENDED = 0.05
 """When more than this share of the sequences need a search, the whole set is searched afresh."""
 EXACT_CELLS = 2e10
 """Mending aligns the sequences with all others if that takes no more than this: half a second."""
