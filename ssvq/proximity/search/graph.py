@@ -12,13 +12,14 @@ from numpy.typing import NDArray
 from ssvq.core import Floats, Indices, Progress
 from ssvq.core.arrays import read_arrays, save_arrays
 from ssvq.core.neighbours import nearest_listed
+from ssvq.core.progress import part_of
 from ssvq.proximity.cache.files import digest, numbers_of
 from ssvq.proximity.cache.listed_pairs import distinct_pairs, look_up, pair_codes, score_listed
 from ssvq.proximity.cache.scores import ScoreCache, Scores, narrowed
 from ssvq.proximity.dissimilarity import Dissimilarity
 from ssvq.proximity.distinct import Distinct
 from ssvq.proximity.search.index import exact_partners
-from ssvq.proximity.search.prefilter import LISTED, likely_pairs
+from ssvq.proximity.search.prefilter import CHANCE_HITS, LISTED, likely_pairs
 from ssvq.proximity.search.queries import likely_partners
 from ssvq.proximity.workers.pool import Compute
 
@@ -26,6 +27,8 @@ WATCHED, LOST = 20, 0.25
 """A sequence is searched again when more than this share of its nearest partners has gone."""
 MENDED = 0.05
 """When more than this share of the sequences need a search, the whole set is searched afresh."""
+FOLLOWED = 12
+"""Mending also tries this many neighbours of each of this many neighbours."""
 EXACT_CELLS = 2e10
 """Mending aligns the sequences with all others if that takes no more than this: half a second."""
 
@@ -105,14 +108,27 @@ class GraphMaker:
         """Search for the neighbours of a few sequences among all, and add those pairs."""
         encoded, size = self.distinct.encoded, len(self.distinct)
         cells = float(encoded.lengths[needy].sum()) * encoded.lengths[graph.members].sum()
-        search = exact_partners if cells <= EXACT_CELLS else likely_partners
-        work = needy, graph.members, 2 * LISTED, self.compute, progress
-        found = search(encoded, self._distance, *work)
-        pairs = distinct_pairs(size, found.first, found.second)
-        touched = np.isin(graph.first, needy) | np.isin(graph.second, needy)
-        listed = pair_codes(size, graph.first[touched], graph.second[touched])
-        pairs = pairs[~np.isin(pair_codes(size, *pairs.T), listed)]
-        values, (first, second) = look_up(size, pairs, [found]), pairs.T
+        work = needy, graph.members, LISTED, self.compute, part_of(progress, 0, 0.6)
+        if cells <= EXACT_CELLS:
+            found = exact_partners(encoded, self._distance, *work)
+        else:
+            found = likely_partners(encoded, self._distance, *work, chance_hits=CHANCE_HITS)
+        pairs = _unlisted(size, graph, needy, found.first, found.second)
+        graph = self._joined(graph, pairs, look_up(size, pairs, [found]))
+        # As in the prefilter, neighbours' neighbours are relatives that may share no seed.
+        for start in (0.6, 0.8):
+            near = _nearest(size, graph, needy)
+            vias = np.unique(near[near >= 0])
+            onward = np.vstack([_nearest(size, graph, vias), np.full(FOLLOWED, -1)])
+            second = onward[np.where(near < 0, -1, np.searchsorted(vias, near))]
+            first = needy[np.nonzero(second >= 0)[0]]
+            pairs = _unlisted(size, graph, needy, first, second[second >= 0])
+            told = part_of(progress, start, start + 0.2)
+            graph = self._joined(graph, pairs, score_listed(encoded, pairs, self.compute, told))
+        return graph
+
+    def _joined(self, graph: Graph, pairs: Indices, values: NDArray[np.int32]) -> Graph:
+        first, second = pairs.T
         new = first, second, values, self._distance(values, first, second)
         return Graph._make([graph.members, *map(np.append, graph[1:], new)])
 
@@ -142,14 +158,32 @@ def _changes(graph: Graph, members: Indices) -> int:
     return len(graph.members) + len(members) - 2 * int(np.isin(graph.members, members).sum())
 
 
+def _edges_from(size: int, graph: Graph, sequences: Indices) -> tuple[Indices, Indices, Floats]:
+    """List the sequences' edges: the place among them of one end, the other end, the distance."""
+    place = np.full(size + 1, -1, np.int32)  # the last stands for -1
+    place[sequences] = np.arange(len(sequences))
+    ahead, back = (np.flatnonzero(place[end] >= 0) for end in (graph.first, graph.second))
+    rows = place[np.append(graph.first[ahead], graph.second[back])]
+    others = np.append(graph.second[ahead], graph.first[back])
+    return rows, others, graph.distances[np.append(ahead, back)]
+
+
+def _nearest(size: int, graph: Graph, sequences: Indices) -> Indices:
+    return nearest_listed(len(sequences), FOLLOWED, *_edges_from(size, graph, sequences)).indices
+
+
+def _unlisted(size: int, graph: Graph, needy: Indices, first: Indices, second: Indices) -> Indices:
+    """Return, of some pairs that each hold a needy sequence, the distinct ones that are new."""
+    pairs, (rows, others, _) = distinct_pairs(size, first, second), _edges_from(size, graph, needy)
+    return pairs[~np.isin(pair_codes(size, *pairs.T), pair_codes(size, needy[rows], others))]
+
+
 def _bereft(graph: Graph, present: NDArray[np.bool_]) -> Indices:
     """Find the sequences still present that have lost many of their nearest partners."""
-    source, target = np.r_[graph.first, graph.second], np.r_[graph.second, graph.first]
-    gone, affected = ~present[target], np.zeros_like(present)
-    affected[source[gone]] = True
-    edges = np.flatnonzero((affected & present)[source])
-    sequences, rows = np.unique(source[edges], return_inverse=True)
-    distances = graph.distances[edges % max(len(graph.first), 1)]
-    # An edge's "column" is 0 if its partner has gone and 1 if not.
-    near = nearest_listed(len(sequences), WATCHED, rows, 1 - gone[edges], distances).indices
+    one_gone = present[graph.first] != present[graph.second]
+    ends = np.unique(np.append(graph.first[one_gone], graph.second[one_gone]))
+    sequences = ends[present[ends]]
+    rows, others, distances = _edges_from(len(present) - 1, graph, sequences)
+    # In place of an edge's other end, list 1 if that is present and 0 if it has gone.
+    near = nearest_listed(len(sequences), WATCHED, rows, present[others], distances).indices
     return sequences[(near == 0).sum(axis=1) > LOST * (near >= 0).sum(axis=1)]

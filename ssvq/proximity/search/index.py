@@ -90,7 +90,7 @@ class SequenceIndex:
         try:
             from ssvq.proximity.search.queries import likely_partners
         except ImportError:  # seeds need numba
-            likely_partners = exact_partners
+            likely_partners = exact_partners  # type: ignore[assignment]
         exact = encoded.lengths[asked] * encoded.offsets[len(targets)] <= EXACT_CELLS
         exact |= bool(encoded.edit)
         found, split = [], exact.sum() / max(len(asked), 1)

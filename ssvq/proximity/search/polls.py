@@ -186,7 +186,8 @@ def poll(queries: Encoded | None, targets: Encoded, seed: Seed, polls: Array) ->
     else:
         keys = np.flatnonzero(among.sizes > 1)
         sizes = among.sizes[keys]
-    parts = runs(keys, sizes / min(max(sizes.sum() / PASSES + 1, FEW_PLACES), PLACES_AT_ONCE))
+    text = max(len(targets.codes), sizes.sum())
+    parts = runs(keys, sizes / min(max(text / PASSES + 1, FEW_PLACES), PLACES_AT_ONCE))
     for done, part in enumerate(parts, 1):
         places = among.places(part)
         _join(asking.places(part) if asking else places, places, not asking, seed, polls)

@@ -13,10 +13,11 @@ from ssvq.proximity.dissimilarity import Dissimilarity
 from ssvq.proximity.search.design import design_seeds
 from ssvq.proximity.search.polls import empty_polls, most_voted, poll
 from ssvq.proximity.search.prefilter import PROMISING, quick_scores
+from ssvq.proximity.search.seeds import Seed
 from ssvq.proximity.workers.pool import Compute, in_step, runs
 
 SHARING, CHANCE_HITS, HITS = 1000, 0.05, 128
-"""See `design_seeds`. No rounds follow, so a place may have many hits, and few by chance."""
+"""See `design_seeds`. A place may have many hits, but few by chance: most queries may be strangers."""
 SLOTS = 192
 """Targets that one seed may name for a query."""
 TRIED, ALIGNED = 6, 1.5
@@ -32,16 +33,19 @@ def likely_partners(
     k: int,
     compute: Compute,
     progress: Progress,
+    chance_hits: float = CHANCE_HITS,
 ) -> Scores:
     """Return the exact scores of each query with about its k nearest targets.
 
     A query without likely relatives gets few partners or none. No query affects another's.
     """
     among, found, done = encoded.take(targets), [], 0
+    seeds = design_seeds(among, SHARING, chance_hits, HITS)
     shares = np.maximum(encoded.lengths[queries] / BATCH_RESIDUES, 1 / BATCH_QUERIES)
     for batch in runs(queries, shares):
         start, middle, end = (done + len(batch) * np.array([0, 0.5, 0.999])) / len(queries)
-        pairs = _seeded(encoded, batch, among, TRIED * k, compute, part_of(progress, start, middle))
+        told = part_of(progress, start, middle)
+        pairs = _seeded(encoded, batch, among, seeds, TRIED * k, compute, told)
         pairs[:, 1] = targets[pairs[:, 1]]
         pairs = _most_promising(encoded, distance, pairs, int(ALIGNED * k), compute)
         values = score_listed(encoded, pairs, compute, part_of(progress, middle, end))
@@ -54,6 +58,7 @@ def _seeded(
     encoded: Encoded,
     queries: Indices,
     among: Encoded,
+    seeds: list[Seed],
     most: int,
     compute: Compute,
     progress: Progress,
@@ -62,7 +67,6 @@ def _seeded(
     asking = encoded.take(queries)
     if encoded.scoring.both_strands:
         asking, queries = asking.stranded, np.append(queries, queries + len(encoded))
-    seeds = design_seeds(among, SHARING, CHANCE_HITS, HITS)
     polls = [empty_polls(len(asking), SLOTS) for _ in seeds]
     work = [poll(asking, among, seed, votes) for seed, votes in zip(seeds, polls, strict=True)]
     for done in in_step(work, compute):
