@@ -185,5 +185,5 @@ def _bereft(graph: Graph, present: NDArray[np.bool_]) -> Indices:
     sequences = ends[present[ends]]
     rows, others, distances = _edges_from(len(present) - 1, graph, sequences)
     # In place of an edge's other end, list 1 if that is present and 0 if it has gone.
-    near = nearest_listed(len(sequences), WATCHED, rows, present[others], distances).indices
+    near = nearest_listed(len(sequences), WATCHED, rows, 1 * present[others], distances).indices
     return sequences[(near == 0).sum(axis=1) > LOST * (near >= 0).sum(axis=1)]

@@ -17,7 +17,7 @@ from ssvq.proximity.search.seeds import Seed
 from ssvq.proximity.workers.pool import Compute, in_step, runs
 
 SHARING, CHANCE_HITS, HITS = 1000, 0.05, 128
-"""See `design_seeds`. A place may have many hits, but few by chance: most queries may be strangers."""
+"""See `design_seeds`. A place may have many hits, but few by chance, as strangers abound."""
 SLOTS = 192
 """Targets that one seed may name for a query."""
 TRIED, ALIGNED = 6, 1.5
