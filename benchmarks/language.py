@@ -159,6 +159,7 @@ def constants(args):
         (space, "WHITENING", (0.0, 0.5)),
         (dissimilarity, "MOST_MODEL_EVIDENCE", (15.0, 50.0)),
         (dissimilarity, "MODEL_STEEPNESS", (1.3, 3.0)),
+        (dissimilarity, "TRUSTED_LENGTH", (1, 100)),
     ]:
         trials += [(f"{name} = {value}", module, name, value) for value in values]
     sequences, folder = (

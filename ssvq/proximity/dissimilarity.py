@@ -10,6 +10,8 @@ from ssvq.proximity.alignment.significance import karlin_altschul
 MOST_MODEL_EVIDENCE = 30.0
 """The most that a language model adds: as much as an alignment with an E-value of exp(-30)."""
 MODEL_STEEPNESS = 2.0
+TRUSTED_LENGTH = 60
+"""The model's evidence about a shorter peptide shrinks with its length."""
 _PAIRS_AT_ONCE = 4096
 
 
@@ -19,6 +21,14 @@ def model_evidence(similarity: Floats) -> Floats:
     It is bounded, so that it decides only where alignments are weak.
     """
     return MOST_MODEL_EVIDENCE * np.exp(MODEL_STEEPNESS * (similarity - 1))
+
+
+def model_trust(lengths: NDArray[np.number]) -> Floats:
+    """Return a factor for each protein. A pair's `model_evidence` is multiplied by both.
+
+    A peptide has too few residues for even a perfect alignment to outweigh the whole of it.
+    """
+    return np.minimum(lengths / TRUSTED_LENGTH, 1).astype(np.float32)
 
 
 def similarities(vectors: Floats, i: Indices, j: Indices) -> Floats:
@@ -71,7 +81,8 @@ class Dissimilarity:
     def _log_evidence(self, scores: NDArray[np.integer], i: Indices, j: Indices) -> Floats:
         evidence = self.evidence(scores, i, j)
         if self._vectors is not None:
-            evidence += model_evidence(similarities(self._vectors, i, j))
+            trust = model_trust(self._lengths[i]) * model_trust(self._lengths[j])
+            evidence += trust * model_evidence(similarities(self._vectors, i, j))
         return np.log(evidence)
 
     def __call__(self, scores: NDArray[np.integer], i: Indices, j: Indices) -> Floats:

@@ -113,12 +113,13 @@ def test_the_smallest_sets_have_finite_dissimilarities(scoring, proteins):
 
 
 def test_the_similarity_is_added_to_the_evidence(scoring, remote):
-    proteins = [*remote[:30], remote[0][:-5] + "WWWWW"]
+    proteins = [*remote[:30], remote[0][:-5] + "WWWWW", remote[1][:20]]
     scores = full_matrix(records(proteins), scoring, raw=True)
     assert np.array_equal(scores, full_matrix(records(proteins), Scoring(), raw=True))
     vectors = language_space(proteins, scoring, None, ONE).of(proteins)
-    evidence = np.logaddexp(0, 0.267 * scores - np.log(0.041 * 150 * 150))
-    evidence += 30 * np.exp(2 * (vectors @ vectors.T - 1))
+    lengths, trust = [150] * 31 + [20], [1] * 31 + [1 / 3]
+    evidence = np.logaddexp(0, 0.267 * scores - np.log(0.041 * np.outer(lengths, lengths)))
+    evidence += np.outer(trust, trust) * 30 * np.exp(2 * (vectors @ vectors.T - 1))
     wanted = -np.log(evidence / np.sqrt(np.outer(evidence.diagonal(), evidence.diagonal())))
     assert full_matrix(records(proteins), scoring, raw=False) == pytest.approx(wanted, abs=1e-4)
 

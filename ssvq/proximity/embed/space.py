@@ -74,7 +74,7 @@ class Axes(NamedTuple):
         return vectors
 
 
-class Space:
+class LanguageSpace:
     """A set of proteins as vectors. Their dot product runs from -1 to 1, and averages about 0."""
 
     def __init__(
@@ -164,13 +164,16 @@ class Space:
             save_arrays(self._folder / f"{what}.npz", set=self._name, **arrays)
 
 
+Space = LanguageSpace
+
+
 def language_space(
     sequences: Sequence[str],
     scoring: Scoring,
     cache: Path | None,
     compute: Compute,
     progress: Progress = no_progress,
-) -> Space | None:
+) -> LanguageSpace | None:
     """Return the proteins as the scoring's language model sees them; None if it has no model.
 
     Only proteins that the cache folder lacks are embedded. Their order and repeats do not matter.
@@ -178,4 +181,4 @@ def language_space(
     if scoring.language_model is None or not len(sequences):
         return None
     model = resolve_model("protein", scoring.language_model)
-    return Space(sequences, model, cache, compute, progress)
+    return LanguageSpace(sequences, model, cache, compute, progress)
