@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from hashlib import blake2b
+from itertools import compress
 
 import numpy as np
 from pyhmmer import easel, plan7
@@ -14,6 +15,8 @@ from ssvq.profiles.hmm import MAX_COLUMNS, Profile, alphabet, digitise, readable
 
 _ROUNDS = 2
 _MAX_ROUNDS = 5
+_RESTARTS = 3
+_FEW = 4
 _JOINING_BITS = 6.0
 """About one unrelated sequence in 2,000 scores more."""
 _WORD = {"protein": 3, "nucleotide": 8}
@@ -52,27 +55,42 @@ def build_profile(
     InputError
         If there are no sequences, or the kind has no profiles.
     """
-    letters = alphabet(kind)
+    alphabet(kind)  # refuses other kinds
     numbers = {text: number for number, text in enumerate(sequences) if text}
     if not numbers:
         raise InputError("A profile needs at least one sequence.")
     sample = sorted(numbers, key=lambda text: blake2b(text.encode()).digest())[:limit]
     first = _most_typical(sample, kind) if start is None else sequences[start]
     sample = [first, *(text for text in sample if text != first)][:limit]
+    profile, inside = _grow(first, sample, kind, sharp)
 
-    background = plan7.Background(letters)
-    single = digitise([first[:MAX_COLUMNS]], kind)[0]
-    hmm = _builder(letters, final=len(sample) == 1).build(single, background)[0]
-    profile, inside = Profile(kind, hmm), np.arange(len(sample)) == 0
+    # The most typical sequence may stand for a tight minority, so try again among the rest.
+    left = [text for text in sample if text not in inside]
+    for _ in range(_RESTARTS if start is None else 0):
+        if len(left) < max(_FEW, len(inside)):
+            break
+        other, reached = _grow(_most_typical(left, kind), sample, kind, sharp)
+        if len(reached) > len(inside):
+            profile, inside = other, reached
+        left = [text for text in left if text not in reached]
+    return replace(profile, members=tuple(numbers[text] for text in inside))
+
+
+def _grow(first: str, sample: list[str], kind: Kind, sharp: bool) -> tuple[Profile, list[str]]:
+    """Return the profile that grows from one sequence of a sample, and those that went in."""
+    letters, single = alphabet(kind), digitise([first[:MAX_COLUMNS]], kind)[0]
+    hmm = _builder(letters, final=len(sample) == 1).build(single, plan7.Background(letters))[0]
+    profile, inside = Profile(kind, hmm), [first]
     for done in range(1, 1 + _MAX_ROUNDS * (len(sample) > 1)):
-        joining = _matches(profile, sample) & ~inside
-        inside |= joining
-        final = done == _MAX_ROUNDS or (done >= _ROUNDS and not joining.any())
-        aligned = profile.align([sample[at] for at in np.flatnonzero(inside)])
-        profile = Profile(kind, _from_alignment(aligned, kind, _builder(letters, final, sharp)))
+        outside = [text for text in sample if text not in inside]
+        joining = list(compress(outside, _matches(profile, outside)))
+        inside += joining
+        final = done == _MAX_ROUNDS or (done >= _ROUNDS and not joining)
+        hmm = _from_alignment(profile.align(inside), kind, _builder(letters, final, sharp))
+        profile = Profile(kind, hmm)
         if final:
             break
-    return replace(profile, members=tuple(numbers[sample[at]] for at in np.flatnonzero(inside)))
+    return profile, inside
 
 
 def align_family(sequences: Sequence[str], kind: Kind, *, start: int | None = None) -> Alignment:

@@ -17,7 +17,7 @@ from ssvq.core.arrays import read_arrays, save_arrays
 from ssvq.profiles.building import build_profile
 from ssvq.profiles.hmm import Profile
 
-_RECIPE = f"1 {pyhmmer.__version__}"
+_RECIPE = f"2 {pyhmmer.__version__}"
 """Raise the number when `build_profile` changes, so that old files are not used."""
 
 

@@ -42,6 +42,11 @@ def test_a_stranger_stays_out_and_order_does_not_matter():
     assert np.isnan(forward.scores(sequences)).tolist() == [True] + [False] * 8
 
 
+def test_a_tight_minority_does_not_take_the_profile_from_a_looser_majority():
+    tight, loose = family(drawn(100), 7, change=0.02), family(drawn(100, seed=1), 9, change=0.4)
+    assert sorted(build_profile([*tight, *loose], "protein").members) == list(range(7, 16))
+
+
 def test_nucleotides_are_aligned_and_scored_on_their_better_strand():
     members = family(drawn(200, "nucleotide"), 6, "nucleotide", 0.05)
     profile = build_profile([*members, reverse_complement(members[1])], "nucleotide", start=0)

@@ -82,6 +82,7 @@ def _split(project: Project, view: Snapshot, name: str) -> None:
         st.markdown(
             f"{counted(len(ids), 'record')}, {labelled:,} labelled by people, such as "
             + literal(" ".join(dict.fromkeys([ids[0], name_of(view.records[ids[0]])])))
+            + ("" if labelled else ", which gets your label if you split them off")
         )
 
         def split(project: Project, choice: Choice, ids: list[str] = ids) -> int | None:
