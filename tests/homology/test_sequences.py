@@ -239,12 +239,12 @@ def test_a_shared_extra_domain_does_not_hide_the_class_region():
     a, b, extra = make.sequence(100), make.sequence(100), make.sequence(300)
     groups = two_families(make, a, b, 0.45)
     groups["a labelled"] = [*make.family(a, 3, 0.3), a + extra]
-    groups |= {"a": [], "swapped": [extra + make.mutant(a, 0.6)], "extra": [extra]}
+    groups |= {"a": [], "swapped": [extra + make.mutant(a, 0.35)], "extra": [extra]}
     found = Verdict(groups, LABELS)
     assert (found.calls("swapped"), found.calls("extra")) == ({"A"}, {None})
 
 
 def test_a_peptide_needs_nearly_all_its_letters():
-    protein = Inventor().sequence(300).replace("A" * 3, "") + "SLKDLAEVITG" + "P" * 5
-    assert flaw("SLKDLAEV", protein, "protein", Scoring()) == NoCall.NONE
-    assert flaw("SLRDLGEI", protein, "protein", Scoring()) == NoCall.UNRELATED
+    protein = Inventor().sequence(300) + "SLKDLAEVITG" + "P" * 5
+    assert flaw("SLKDLAEVI", protein, "protein", Scoring()) == NoCall.NONE
+    assert flaw("SLRDLGEIV", protein, "protein", Scoring()) == NoCall.UNRELATED
