@@ -51,6 +51,12 @@ def test_gradient_steps_raise_the_one_column_that_parts_two_classes():
     assert relevance.learn_weights(codes, y)[9] > 1.5 * gains[9] / gains.sum()
 
 
+@pytest.mark.parametrize("y", [[], np.arange(30), np.r_[np.arange(28), 0, 1], np.zeros(30)])
+def test_labels_with_too_few_classmates_or_rivals_teach_nothing(enzymes, y):
+    codes = codes_of(enzymes.sequences)[: len(y)]
+    assert relevance.learn_relevances(codes, np.array(y, int)) is None
+
+
 def test_neighbours_are_classmates_once_columns_are_learnt(mixed, model):
     _, truth, usual = mixed
     learnt = model.proximity(first_labels(truth, 60))

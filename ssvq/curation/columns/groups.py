@@ -7,15 +7,15 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from ssvq.core import Indices, Neighbours, Proximity
+from ssvq.learn.columns.relevance import LEAST_LABELS, teachable
 
 LIMITS = (2.0, 0.15)
 """The dissimilarities that join a whole family, and the alleles of one gene (about 88% alike)."""
-LEAST_LABELS = 20
 MOST_GROUPS = 6
 _LINKS, _CLADES = 20, 100
 _LENGTH_RATIO = 1.5
 """Records that differ more in length are not joined, as a fusion would chain two families."""
-_LEAST_ERRORS, _LEAST_SHARE = 8, 0.003
+_LEAST_ERRORS, _LEAST_SHARE = 8, 0.005
 """A group must hold this many likely errors, and this share of the records, to be worth a try."""
 
 
@@ -65,11 +65,8 @@ def worth_trying(groups: list[Group], near: Neighbours, y: Indices) -> list[Grou
     errors = np.zeros(len(groups))
     for at, (members, _) in enumerate(groups):
         labelled = members[y[members] >= 0]
-        if len(labelled) < LEAST_LABELS:
-            continue
-        sizes = np.bincount(y[labelled])
-        paired = labelled[sizes[y[labelled]] > 1]
-        if np.count_nonzero(sizes > 1) > 1 and len(paired) >= LEAST_LABELS // 2:
+        if teachable(y[labelled]):
+            paired = labelled[np.bincount(y[labelled])[y[labelled]] > 1]
             around = labels[near.indices[paired]]
             nearest = around[np.arange(len(paired)), (around >= 0).argmax(axis=1)]
             errors[at] = len(members) * np.mean(nearest != y[paired]) * len(paired) / len(labelled)

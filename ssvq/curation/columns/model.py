@@ -13,14 +13,13 @@ from threadpoolctl import threadpool_limits
 from ssvq.core import Indices, Kind, Neighbours, Progress, Proximity, no_progress
 from ssvq.core.neighbours import nearest_in_rows
 from ssvq.curation.columns.groups import (
-    LEAST_LABELS,
     MOST_GROUPS,
     Group,
     homologous_groups,
     worth_trying,
 )
 from ssvq.curation.columns.learnt import Learnt, save_learnt
-from ssvq.learn.columns.relevance import learn_relevances
+from ssvq.learn.columns.relevance import LEAST_LABELS, learn_relevances
 from ssvq.learn.columns.reweighted import LISTED, Family, Reweighted, with_family
 from ssvq.proximity import Compute
 
@@ -136,7 +135,7 @@ class ColumnModel:
         aligned, taught = self._aligned[key], _teaching_sample(y)
         codes = aligned.codes([sequences[row] for row in taught], self._compute, progress)
         taught, codes = taught[fills_profile(codes)], codes[fills_profile(codes)]
-        if len(taught) < LEAST_LABELS or not (relevances := learn_relevances(codes, y[taught])):
+        if not (relevances := learn_relevances(codes, y[taught])):
             return None
         codes = aligned.codes(sequences, self._compute, progress)
         kept = np.flatnonzero(fills_profile(codes))

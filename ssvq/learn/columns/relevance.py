@@ -7,6 +7,7 @@ import numpy as np
 from ssvq.core import Floats, Indices
 from ssvq.learn.columns.residues import OTHER, Codes, differences, weighted_distances
 
+LEAST_LABELS = 20
 FOLDS = 5
 COLUMNS = 48
 """At most this many columns get a relevance."""
@@ -104,12 +105,21 @@ def reciprocal_ranks(distances: Floats, y: Indices) -> Floats:
     return 1 / (1 + ahead[same.sum(axis=1) > 1])
 
 
+def teachable(y: Indices) -> bool:
+    """Say whether there are enough labels, and enough with a classmate, to learn and to test."""
+    sizes = np.bincount(y)
+    paired = sizes[sizes > 1]
+    return len(y) >= LEAST_LABELS and len(paired) > 1 and paired.sum() >= LEAST_LABELS // 2
+
+
 def learn_relevances(codes: Codes, y: Indices) -> Relevances | None:
     """Learn the columns of labelled rows; or return None unless held-out labels gain by it.
 
     Each row looks for a classmate under weights learnt without its fold. That must go clearly
     better than with every column weighted alike.
     """
+    if not teachable(y):
+        return None
     folds = np.empty(len(y), int)
     folds[np.argsort(y, kind="stable")] = np.arange(len(y)) % FOLDS
     weights = [learn_weights(codes[folds != fold], y[folds != fold]) for fold in range(FOLDS)]
