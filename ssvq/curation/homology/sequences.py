@@ -16,13 +16,25 @@ from ssvq.curation.homology.matcher import Matcher
 from ssvq.curation.homology.tracing import TRIES, Records, Tracing
 from ssvq.proximity.alignment.encoding import encode
 from ssvq.proximity.alignment.significance import karlin_altschul
-from ssvq.proximity.dissimilarity import MOST_MODEL_EVIDENCE, model_evidence, similarities
+from ssvq.proximity.dissimilarity import (
+    MOST_MODEL_EVIDENCE,
+    model_evidence,
+    model_trust,
+    similarities,
+)
 
 SURELY_RELATED = 0.5
 """A pair with this share of its own evidence is related, with no need to look at the match."""
 CLOSE = 0.7
 """A pair with less than this share of its own evidence is not near-identical."""
 RELATIVES_TRIED = 3
+
+
+class _Selves(NamedTuple):
+    """Each sequence's evidence against itself, and its length."""
+
+    evidence: Floats
+    lengths: Indices
 
 
 class _Prospects(NamedTuple):
@@ -67,7 +79,7 @@ class SequenceHomology:
         self._numbers = matcher.numbers(sequences)
         distinct = max(len(matcher.texts), 1)
         self._least = max(float(np.log(distinct / limits.EVALUE)), limits.LEAST_EVIDENCE)
-        self._own = self._own_evidence(sequences)
+        self._own = self._selves(sequences)
         self._prospects = self._foresee(neighbours, self._own, vectors)
 
     def related(self) -> Mask:
@@ -128,7 +140,7 @@ class SequenceHomology:
         """
         tracing, ties = tracing.forked(), tracing.ties
         records = Records(tracing.matcher.numbers(sequences), Ties.untied(predicted))
-        prospects = self._foresee(near, self._own_evidence(sequences), vectors)
+        prospects = self._foresee(near, self._selves(sequences), vectors)
         edges = _listed(near, prospects.possible)
         usable = ties.firm[edges.parent] & (ties.classes[edges.parent] == predicted[edges.child])
         tracing.try_in_turn(records, edges.where(usable), 2 * TRIES)
@@ -149,36 +161,43 @@ class SequenceHomology:
             records.ties, lengths, tracing.ties, least, held_out=held_out
         )
 
-    def _own_evidence(self, sequences: Sequence[str]) -> Floats:
+    def _selves(self, sequences: Sequence[str]) -> _Selves:
         """Estimate each sequence's evidence against itself, from the main diagonal."""
         encoded = encode(sequences, self.matcher.kind, self.matcher.scoring)
         own = encoded.matrix.scores.diagonal().clip(0).astype(np.int8)[encoded.codes]
         scores = np.add.reduceat(own, encoded.offsets[:-1], dtype=np.int32)
-        return (karlin_altschul(encoded.kind, encoded.scoring)[0] * scores).astype(np.float32)
+        lambda_ = karlin_altschul(encoded.kind, encoded.scoring)[0]
+        return _Selves((lambda_ * scores).astype(np.float32), encoded.lengths)
 
-    def _foresee(self, near: Neighbours, own: Floats, vectors: Floats | None) -> _Prospects:
+    def _foresee(self, near: Neighbours, own: _Selves, vectors: Floats | None) -> _Prospects:
         """Read the alignments' evidence back from the dissimilarities, with no aligning.
 
         A dissimilarity is -ln(evidence / own evidence), where both may include the model's.
         """
-        listed, sides = near.indices >= 0, (own[:, None], self._own[near.indices])
+        listed, sides = near.indices >= 0, (own.evidence[:, None], self._own.evidence[near.indices])
         most, similarity = np.sqrt(sides[0] * sides[1]), np.full(listed.shape, -1, np.float32)
         evidence = np.exp(-near.distances) * most
         if vectors is not None and self._vectors is not None:
             rows = len(self._vectors) + np.nonzero(listed)[0]
             both = np.vstack([self._vectors, vectors])
             similarity[listed] = similarities(both, rows, near.indices[listed])
-            fused = np.sqrt((sides[0] + MOST_MODEL_EVIDENCE) * (sides[1] + MOST_MODEL_EVIDENCE))
-            evidence = np.exp(-near.distances) * fused - model_evidence(similarity)
+            trust = model_trust(own.lengths)[:, None], model_trust(self._own.lengths)[near.indices]
+            first, second = (
+                b + MOST_MODEL_EVIDENCE * t**2 for b, t in zip(sides, trust, strict=True)
+            )
+            evidence = np.exp(-near.distances) * np.sqrt(first * second)
+            evidence -= trust[0] * trust[1] * model_evidence(similarity)
+            # The model says little of peptides, here as in the dissimilarities.
+            similarity *= np.sqrt(trust[0] * trust[1])
         sure = listed & (evidence > SURELY_RELATED * most)
-        # Peptides, which have under two nats a letter against themselves, may gain some evidence.
-        gain = limits.WHOLE_EVIDENCE * (np.minimum(*sides) < 2 * limits.PEPTIDE)
+        shorter = np.minimum(own.lengths[:, None], self._own.lengths[near.indices])
+        gain = np.float32(limits.WHOLE_EVIDENCE) * (shorter <= limits.PEPTIDE)
         possible = sure | (listed & (evidence + gain >= limits.last_link(self._least)))
         return _Prospects(possible, sure, sure & (evidence > CLOSE * most), similarity)
 
     @cached_property
     def _edges(self) -> Edges:
-        near, possible, size = self._neighbours, self._prospects.possible, len(self._own)
+        near, possible, size = self._neighbours, self._prospects.possible, len(self._numbers)
         first, second = np.nonzero(possible)[0], near.indices[possible].astype(np.int64)
         pairs = np.append(first * size + second, second * size + first)
         pairs, at = np.unique(pairs, return_index=True)
