@@ -5,7 +5,7 @@ from uuid import uuid4
 from playwright.sync_api import expect
 
 from ssvq import Project
-from tests.language.invented import Enzymes, fasta, write_tiny_model
+from tests.language.invented import Enzymes, fasta, random_proteins, write_tiny_model
 
 
 def test_residues(tab, home, tmp_path):
@@ -27,6 +27,16 @@ def test_residues(tab, home, tmp_path):
     tab.type("Record", "nobody")
     tab.sees("No single record has the ID")
     tab.view("What the model learnt")
+    tab.sees("held-out labels are predicted better")
+    assert set(tab.column("position")[:3]) == {"21", "48", "72"}
+
+
+def test_the_offer_of_a_language_model(tab, home, tmp_path):
+    project = Project.create(home / uuid4().hex, fasta(tmp_path / "in.fasta", random_proteins(40)))
+    project.train()
+    tab.open("", project).sees("100% of the records have no significant hit")
+    expect(tab.button("Use the language model")).to_be_enabled()
+    assert project.snapshot().settings.scoring.language_model is None
 
 
 def test_settings(new_tab, project, tmp_path):

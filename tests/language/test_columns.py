@@ -26,8 +26,9 @@ def codes_of(sequences):
 
 @pytest.fixture(scope="module")
 def mixed(enzymes):
-    """The enzymes, then 40 unrelated proteins and a fragment."""
-    sequences = [*enzymes.sequences, *random_proteins(40, 90), enzymes.sequences[0][:30]]
+    """The enzymes, then 39 unrelated proteins, a fragment, and one that shares only a part."""
+    first, strangers = enzymes.sequences[0], random_proteins(39, 90)
+    sequences = [*enzymes.sequences, *strangers, first[:30], first[:35] + "P" * 55]
     truth = np.r_[enzymes.truth, np.full(41, -1)]
     return sequences, truth, usual_proximity(sequences)
 
@@ -66,6 +67,11 @@ def test_neighbours_are_classmates_once_columns_are_learnt(mixed, model):
     )
     assert before < 0.65 and after > 0.97
     assert model.proximity(first_labels(truth, 60)) is learnt
+
+
+def test_among_equal_pockets_the_whole_sequence_decides(enzymes, mixed, model):
+    nearest = model.proximity(first_labels(mixed[1], 200)).neighbours(1).indices[:360, 0]
+    assert np.mean(enzymes.clade[nearest] == enzymes.clade) > 0.9
 
 
 def test_it_is_a_proximity_and_leaves_other_records_as_they_were(mixed, model):

@@ -1,6 +1,7 @@
 """The positions that tell two classes apart, from Python and the command line."""
 
 import io
+import shutil
 from itertools import combinations, product
 from xml.etree import ElementTree
 
@@ -112,6 +113,13 @@ def test_the_columns_in_use_are_listed_and_shown_beside_the_separation(project, 
     assert project.residues("acid;Asp", "=base<b>").table["relevance"][:3].sum() > 0.8
     with pytest.raises(InputError, match="matches no family"):
         project.learnt_columns("p202")
+
+
+def test_another_model_does_not_show_the_columns_of_the_last(project, tmp_path):
+    copy = Project.open(shutil.copytree(project.folder, tmp_path / "copy"))
+    assert not copy.learnt_columns().empty
+    copy.configure(model="harmonic")
+    assert copy.learnt_columns().empty
 
 
 def test_the_project_and_new_sequences_are_classified_by_them(project, enzymes, tmp_path):
