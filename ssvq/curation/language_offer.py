@@ -34,7 +34,7 @@ def unmatched_share(view: Snapshot) -> float:
     ]
     figures = hit_figures(pairs, view.settings.kind, view.settings.scoring)
     hits = np.count_nonzero(figures.evalue_per_residue * view.records.residues < SIGNIFICANT)
-    return 1 - hits / len(nearest)
+    return float(1 - hits / len(nearest))
 
 
 def may_offer(view: Snapshot) -> bool:
