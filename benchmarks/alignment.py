@@ -21,7 +21,7 @@ from ssvq.proximity import Compute, compare, full_matrix, profile
 
 IN_THE_MEAN = ["toxins", "kinases", "pfam", "scop40", "uniprot", "genes"]
 SETS = [*IN_THE_MEAN, "titins", "copenhagen"]
-EXACT = Scoring(search="exact")
+EXACT = Scoring(search="exact", both_strands=False)
 VERY_LONG = 10_000
 
 
@@ -94,7 +94,7 @@ def command_seconds(sequences, kind, scratch):
     """Wall-clock seconds of `ssvq matrix`, from starting Python to the written file."""
     fasta = scratch / "in.fasta"
     fasta.write_text("".join(f">s{k}\n{sequence}\n" for k, sequence in enumerate(sequences)))
-    command = [Path(sys.executable).with_name("ssvq"), "matrix", fasta, "-o", scratch / "out.npy"]
+    command = [sys.executable, "-m", "ssvq", "matrix", fasta, "-o", scratch / "out.npy"]
     options = ["--scores", "--threads", "1", "--kind", kind]
     return timed(subprocess.run, command + options, check=True, capture_output=True)[2]
 

@@ -124,7 +124,7 @@ def diamond(data, scratch, size=20_000):
         yield f"Top 10 found by {name}: by score; by dissimilarity", recalls
 
 
-def strands(data, scratch, size=10_000):
+def strands(data, scratch, size=4_000):
     """Barcodes of `fungal_its2`, every pair aligned"""
     sequences = list(sets.read(data / "fungal_its2" / "seqs.fasta").values())[:size]
     mixed = [sets.reverse_complement(s) if k % 2 else s for k, s in enumerate(sequences)]

@@ -1,24 +1,23 @@
 """From records to proximities. numba is loaded only when the first score is needed."""
 
 from ssvq.proximity.alignment.scoring import describe, matrices, profile, resolve
-from ssvq.proximity.alignment.traceback import PairAlignment, align, hit_statistics
+from ssvq.proximity.alignment.traceback import PairAlignment, align
 from ssvq.proximity.comparison import compare, full_matrix
-from ssvq.proximity.embed.space import Space, language_space
+from ssvq.proximity.embed.space import LanguageSpace, language_space
 from ssvq.proximity.planning import Plan, plan
 from ssvq.proximity.search.index import SequenceIndex
 from ssvq.proximity.workers.pool import Compute
 
 __all__ = [
     "Compute",
+    "LanguageSpace",
     "PairAlignment",
     "Plan",
     "SequenceIndex",
-    "Space",
     "align",
     "compare",
     "describe",
     "full_matrix",
-    "hit_statistics",
     "language_space",
     "matrices",
     "plan",

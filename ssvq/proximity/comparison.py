@@ -15,7 +15,7 @@ from ssvq.proximity.dense import DenseProximity, square
 from ssvq.proximity.dissimilarity import Dissimilarity
 from ssvq.proximity.distinct import Distinct
 from ssvq.proximity.embed.embeddings import model_key
-from ssvq.proximity.embed.space import Space, language_space
+from ssvq.proximity.embed.space import LanguageSpace, language_space
 from ssvq.proximity.given import given_matrix, given_proximity
 from ssvq.proximity.planning import plan
 from ssvq.proximity.workers.pool import Compute
@@ -67,7 +67,7 @@ def _name(records: Records, scoring: Scoring) -> str:
 
 def _measure(
     distinct: Distinct, cache: Path | None, compute: Compute, progress: Progress
-) -> tuple[Dissimilarity, Space | None]:
+) -> tuple[Dissimilarity, LanguageSpace | None]:
     """Return what turns scores into dissimilarities, and any language model's view of the set."""
     encoded = distinct.encoded
     space = language_space(distinct.sequences, encoded.scoring, cache, compute, progress)

@@ -150,7 +150,7 @@ def _join(queries: Places, targets: Places, within: bool, seed: Seed, polls: Arr
                 while close[BLOCKS] and count < enough:
                     block = np.int64(trailing_zeros(close[BLOCKS]))  # type: ignore[call-arg]
                     found = close[block]
-                    at = start + block * LANES + np.int64(trailing_zeros(found))  # type: ignore[call-arg]
+                    at = start + block * LANES + np.int64(trailing_zeros(found))
                     close[block] = found = found & found - np.uint64(1)
                     close[BLOCKS] ^= np.uint64(found == 0) << np.uint64(block)
                     differing = a ^ planes[np.uint64(at)] | b ^ planes[np.uint64(stride + at)]
