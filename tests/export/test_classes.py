@@ -7,6 +7,7 @@ from ssvq import InputError, Project
 from ssvq.cli import main
 from ssvq.curation.classes import families
 from ssvq.curation.classes.thresholds import below_threshold
+from ssvq.io import File
 from ssvq.profiles import cache
 from tests.export.conftest import FAMILIES, make_project
 from tests.profiles.invented import drawn, family
@@ -83,6 +84,8 @@ def test_a_threshold_takes_away_a_call_and_leaves_peoples_labels(project):
     )
     assert "threshold" in row("piece")["no_call_reason"]
     assert project.class_scores("A").outsiders["id"][0] == "piece"
+    new = File("new.fasta", f">piece\n{FAMILIES['A'][1][:60]}\n>whole\n{FAMILIES['A'][1]}".encode())
+    assert project.annotate([new])["label"].tolist() == ["", "A"]
     project.set_threshold("A", 9_999)
     assert (row("A0")["label"], row("A9")["label"], row("B9")["label"]) == ("A", "", "B")
     project.set_threshold("A", None)
