@@ -42,7 +42,7 @@ class Reason(IntEnum):
             "unlike anything labelled",
             "between two classes",
             "stands for many others",
-            "tests a sure prediction",
+            "a random test of its class",
         )[self]
 
 
@@ -80,6 +80,19 @@ class Prototypes:
         return self.coefficients.matrix(len(self.support))
 
 
+class Experience(NamedTuple):
+    """What a project's labels say about the chance of an error, at each level of its hierarchy."""
+
+    lone: Floats
+    """(levels,) the share of labels that are alone in their class."""
+    same: Floats
+    """(levels, labels) how far each label is from another of its class, in rising order."""
+    other: Floats
+    """(levels, labels) how far each is from a label of another class, in rising order."""
+    shifts: Floats
+    """(levels,) added to the log odds."""
+
+
 @dataclass(frozen=True)
 class Rule:
     """All that the default model learnt, which is enough to classify new records."""
@@ -99,10 +112,7 @@ class Rule:
     """(L + 1, levels) each class, then those above it; padded with -1, as is the last row."""
     calibration: Floats
     """The nonconformity scores of the held-out labels."""
-    lone: Floats
-    """(levels,) the share of labels that are alone in their class."""
-    odds: Floats
-    """(levels, features) the weights that give the probability."""
+    experience: Experience
     error_rate: float
     threshold: float
     """The least probability that is called."""

@@ -7,7 +7,7 @@ import numpy as np
 from ssvq.core import Floats, Indices, Mask
 from ssvq.core.support import NoCall, Support
 
-_THRESHOLDS = 101
+_THRESHOLDS = 46
 
 
 class Options(NamedTuple):
@@ -17,6 +17,8 @@ class Options(NamedTuple):
     """(m, levels), padded with -1."""
     probability: Floats
     """(m, levels)"""
+    cautious: Floats
+    """(m, levels) the lower figures from which the calls' errors are added up."""
     support: Support
 
     def level(self, threshold: float) -> Indices:
@@ -48,9 +50,9 @@ def least_called(options: Options, counted: Mask, error_rate: float) -> float:
     It is never under one half, unless the rate is over that: a great many sure calls must not pay
     for some that are probably wrong.
     """
-    for threshold in np.linspace(min(0.5, 1 - error_rate), 1 - error_rate, _THRESHOLDS):
+    for threshold in np.linspace(min(0.5, 1 - error_rate), 1 - error_rate / 2, _THRESHOLDS):
         level = options.level(threshold)
         rows = np.flatnonzero(counted & (level >= 0))
-        if (1 - options.probability[rows, level[rows]]).sum() <= error_rate * len(rows):
+        if (1 - options.cautious[rows, level[rows]]).sum() <= error_rate * len(rows):
             break
     return float(threshold)

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from ssvq.core import Floats, Indices, Prediction
+from ssvq.core.fit import Rule
 from ssvq.core.support import NoCall
 from ssvq.learn.calls import Options, least_called
 from ssvq.learn.guided.model import CANDIDATES, Supporter
@@ -13,12 +14,13 @@ from ssvq.learn.papers.models import IMPOSSIBLE
 
 
 def published_prediction(
-    scores: Floats, y: Indices, guided: Prediction, supporter: Supporter, error_rate: float
+    scores: Floats, y: Indices, guided: Prediction, supporter: Supporter, rule: Rule
 ) -> Prediction:
     """Rank classes by the model's (n, L) `scores`, with the paper's p-values and set B.
 
     The papers give no probability, so each class keeps the one that the `guided` model gave it.
     """
+    error_rate, threshold = rule.error_rate, rule.threshold
     own = own_scores(scores, y)
     p = p_values(-own[own > IMPOSSIBLE], -scores)
     order = np.argsort(-scores, axis=1, kind="stable")[:, :CANDIDATES]
@@ -28,8 +30,8 @@ def published_prediction(
     same = (candidates[:, :, None] == guided.candidates[:, None]) & (candidates >= 0)[:, :, None]
     chances = (same * guided.chances[:, None]).sum(axis=2)
     support = supporter(candidates[:, 0])
-    options = Options(candidates[:, :1], chances[:, :1], support)
-    call, no_call = options.call(least_called(options, y < 0, error_rate))
+    options = Options(candidates[:, :1], chances[:, :1], chances[:, :1], support)
+    call, no_call = options.call(max(threshold, least_called(options, y < 0, error_rate)))
     return replace(
         guided,
         candidates=candidates,

@@ -13,8 +13,8 @@ _CANDIDATES = 200
 _WITNESSES = 1500
 """How many records are sampled to estimate what an answer would settle."""
 _FOCUS = 1.5
-_LOCAL = 0.3
-_LONER = 0.05
+_LOCAL = 0.5
+_LONER = 0.1
 
 
 @dataclass(frozen=True)
@@ -91,20 +91,11 @@ def _pick(settled: Floats, stakes: Floats, own: Floats) -> list[int]:
     return picks
 
 
-def with_tests(
-    queue: Indices, weights: Floats, labels: int, seed: int, every: int
-) -> tuple[Indices, Indices]:
-    """Put a test at each `every`-th label of the queue's head. Return the queue and the tests.
-
-    Other questions are about doubtful records, so only tests can show that sure predictions are
-    wrong. They are drawn at random, in proportion to `weights`.
-    """
-    head, rest = queue[:PICKS], queue[PICKS:]
-    rest = rest[weights[rest] > 0]
-    if not every or not len(rest):
+def with_tests(queue: Indices, tests: Indices, labels: int, every: int) -> tuple[Indices, Indices]:
+    """Put a test at each `every`-th label of the queue's head. Return it, and the tests used."""
+    if not every:
         return queue, queue[:0]
-    places = np.flatnonzero((labels + 1 + np.arange(len(head))) % every == 0)[: len(rest)]
-    waits = np.random.default_rng([seed, labels // every]).exponential(size=len(weights))
-    tests = rest[np.argsort(waits[rest] / weights[rest])[: len(places)]]
+    places = np.flatnonzero((labels + 1 + np.arange(min(PICKS, len(queue)))) % every == 0)
+    places, tests = places[: len(tests)], tests[: len(places)]
     others = queue[~np.isin(queue, tests)]
     return np.insert(others, places - np.arange(len(places)), tests), tests

@@ -25,17 +25,19 @@ from ssvq.core import (
 from ssvq.core.fit import SparseRows
 from ssvq.core.support import Homology, NoCall
 from ssvq.learn import exemplars
+from ssvq.learn.guided import spot_checks
 from ssvq.learn.guided.constants import DEFAULTS, Constants
 from ssvq.learn.guided.geometry import FIRST_RANK, RANK, Geometry, embed
 from ssvq.learn.guided.graph import NEIGHBOURS
 from ssvq.learn.guided.hits import nearest_labels, nearest_marked
-from ssvq.learn.guided.model import CANDIDATES, Labels, Learnt, learn_rule, prediction
+from ssvq.learn.guided.model import CANDIDATES, Labels, Learnt, learn_rule, prediction, testable
 from ssvq.learn.papers.models import cross_validated
 from ssvq.learn.published import published_prediction
-from ssvq.learn.questions import Doubts, rank_questions, with_tests
+from ssvq.learn.questions import PICKS, Doubts, rank_questions, with_tests
 from ssvq.learn.support import DistanceHomology
 
 Embed = Callable[[Neighbours, Constants, int, int, Progress], Geometry]
+_MIX = 0.5
 _TORN = 0.75
 _LONE_LABELS = 0.2
 """The share of labels that are alone in their class at which the queue explores the most."""
@@ -80,6 +82,8 @@ class Space:
         )
 
 
+
+
 def train(
     space: Space,
     y: Indices,
@@ -119,7 +123,7 @@ def train(
         hints = np.full(len(y), -1)
     if ancestors is None:
         ancestors = np.arange(max(y.max(), hints.max()) + 1)[:, None]
-    labels = Labels(y, hints, np.pad(ancestors, ((0, 1), (0, 0)), constant_values=-1))
+    labels = Labels(y, hints, np.pad(ancestors, ((0, 1), (0, 0)), constant_values=-1), spot_checks.turns(askable, y >= 0, seed))
     # The order of a threaded sum, and so its rounding, depends on the number of threads.
     with _BLAS.limit(limits=1, user_api="blas"):
         if labels.said.max() < 0:
@@ -138,7 +142,7 @@ def train(
         codebook = None
         if model != "guided":
             scores, codebook = cross_validated(model, space.proximity, y, seed, progress)
-            said = published_prediction(scores, y, said, supporter, error_rate)
+            said = published_prediction(scores, y, said, supporter, learnt.rule)
         held_out = np.where(y >= 0, said.predicted, -1)
         suspicion = np.where((y >= 0) & (held_out != y), said.probability, 0)
         said = _with_labels_first(said, y)
@@ -153,20 +157,20 @@ def train(
             prototypes = exemplars.of_codebook(
                 codebook, space.proximity, y, said.predicted, said.called
             )
+        shares = learnt.guesses.ranking.shares(learnt.rule.softness)
+        clear = shares[:, 0] / shares.sum(axis=1).clip(1e-20)
         doubts = Doubts(
             geometry.points,
             space.neighbours,
             closeness,
-            _doubt(learnt, closeness, space.constants),
+            _doubt(learnt, clear, closeness, space.constants),
             nearest.distances[:, 0],
             space.judge.related(),
         )
         queue = rank_questions(doubts, askable, seed, space.constants)
-    # A class is tested in proportion to its calls for each label that it has.
-    tested = np.bincount(y[y >= 0], minlength=len(labels.ancestors))[said.predicted]
-    weights = said.called * said.probability / tested.clip(1)
-    queue, tests = with_tests(queue, weights, int((y >= 0).sum()), seed, space.constants.test_every)
-    reasons = _reasons(learnt)
+    tests = spot_checks.due(testable(learnt.guesses), labels.turns, y, PICKS)
+    queue, tests = with_tests(queue, tests, int((y >= 0).sum()), space.constants.test_every)
+    reasons = _reasons(learnt, clear)
     reasons[tests] = Reason.TEST
     return Fit(
         **{name: getattr(said, name) for name in Prediction.__annotations__}
@@ -203,26 +207,20 @@ def _with_labels_first(said: Prediction, y: Indices) -> Prediction:
     )
 
 
-def _doubt(learnt: Learnt, closeness: Floats, constants: Constants) -> Floats:
+def _doubt(learnt: Learnt, clear: Floats, closeness: Floats, constants: Constants) -> Floats:
     """Say how much is unknown about each record, from 0 to 1.
 
     While many classes have a single label, more are still to be found (Good and Turing), so a
     record with no label near it is in doubt however clear its best class.
     """
-    guesses = learnt.guesses
-    exploring = np.clip(learnt.rule.lone[0] / _LONE_LABELS, constants.exploration, 1)
-    far = 1 - closeness
-    clear = guesses.shares[:, 0] / guesses.shares.sum(axis=1).clip(1e-20)
+    exploring = np.clip(learnt.rule.experience.lone[0] / _LONE_LABELS, constants.exploration, 1)
     unsure = 1 - learnt.options.probability[:, 0]
-    return 1 - clear * (1 - exploring * far) * (1 - constants.exploration * unsure)
+    return 1 - clear * (1 - exploring * (1 - closeness)) * (1 - _MIX * unsure)
 
 
-def _reasons(learnt: Learnt) -> Indices:
-    guesses = learnt.guesses
-    torn = guesses.shares[:, 0] < _TORN * guesses.shares.sum(axis=1)
-    return np.select(
-        [~guesses.supported, torn], [Reason.UNLIKE, Reason.BETWEEN], Reason.REPRESENTATIVE
-    ).astype(np.int8)
+def _reasons(learnt: Learnt, clear: Floats) -> Indices:
+    cases = [~learnt.guesses.supported, clear < _TORN]
+    return np.select(cases, [Reason.UNLIKE, Reason.BETWEEN], Reason.REPRESENTATIVE).astype(np.int8)
 
 
 def _without_labels(

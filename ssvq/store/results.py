@@ -9,7 +9,7 @@ import numpy as np
 
 from ssvq.core import Fit, Floats, Indices, Neighbours, Prototypes
 from ssvq.core.arrays import read_arrays, save_arrays
-from ssvq.core.fit import Rule, SparseRows
+from ssvq.core.fit import Experience, Rule, SparseRows
 
 CANDIDATES = 3
 """How many classes are shown for a record."""
@@ -54,6 +54,7 @@ _PARTS: dict[str, type] = {
     "fit": Fit,
     "prototypes": Prototypes,
     "rule": Rule,
+    "experience": Experience,
     "coefficients": SparseRows,
     "mixtures": SparseRows,
     "neighbours": Neighbours,

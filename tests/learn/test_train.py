@@ -245,7 +245,7 @@ def test_no_call_while_most_families_are_unnamed(proteins, named, labels):
     proximity, truth = proteins
     y, classes = first_of_each(truth, labels, np.argsort(-np.bincount(truth))[:named])
     fit, known = train(proximity, y), np.isin(truth, classes)
-    assert fit.called[known].mean() > 0.95
+    assert fit.called[known].mean() > 0.9
     assert fit.called[~known].mean() < 0.1
     assert known[fit.queue[:10]].sum() == (fit.reasons[fit.queue[:10]] == Reason.TEST).sum() == 1
     assert (fit.reasons[fit.no_call == NoCall.UNRELATED] == Reason.UNLIKE).all()

@@ -123,7 +123,7 @@ class Trainer:
                 neighbours = included.columns.place(model.y, sequences, neighbours)
                 geometry = geometry or included.space_for(model.y).geometry(RANK)
         return predict_new(
-            model.fit.rule, geometry, model.y, model.fit.predicted, neighbours, supporter
+            model.fit.rule, geometry, model.y, neighbours, supporter
         )
 
     def _included(

@@ -10,33 +10,38 @@ from ssvq.learn.guided.distances import UNRELATED, Ranking, Shortlist
 _NEWTON_STEPS = 8
 _OFFSET_STEPS = 12
 _WIDEST_OFFSET = 2.0
-_SLIP = 0.01
+_CHANGE = 0.25
+"""The share of a term's weight that counts as one step away from its default."""
+_SLIP = 0.002
 """The share of labels that are taken to be mistakes, which bounds the sway of any one."""
 
 
-def adapt(features: Floats, possible: Mask, right: Mask, start: Floats, firmness: float) -> Floats:
-    """Fit a softmax over each example's options, with its weights held near `start`.
+def adapt(features: Floats, scores: Floats, right: Mask, weights: Floats, firmness: float) -> Floats:
+    """Fit the coefficients of a softmax over each example's options, held near zero.
 
     Parameters
     ----------
     features
-        (examples, options, weights).
-    possible, right
-        (examples, options): which options there are, and which of them are right.
-    start, firmness
-        The mean and the precision of a Gaussian prior.
+        (examples, options, coefficients).
+    scores, right
+        (examples, options): each option's score before any change, and whether it is right.
+    weights
+        (examples,) how much each counts.
+    firmness
+        The precision of a Gaussian prior.
     """
-    weights = start
+    count = features.shape[2]
+    found = np.zeros(count)
     for _ in range(_NEWTON_STEPS):
-        chances = softmax(np.where(possible, features @ weights, -np.inf), axis=1)
+        chances = softmax(scores + features @ found, axis=1)
         centred = features - np.einsum("eo,eow->ew", chances, features)[:, None]
         wanted = chances * right
-        wanted /= wanted.sum(axis=1, keepdims=True) + _SLIP
-        gradient = np.einsum("eo,eow->w", wanted, centred) - firmness * (weights - start)
-        scaled = (centred * np.sqrt(chances)[..., None]).reshape(-1, len(start))
-        step = np.linalg.solve(scaled.T @ scaled + firmness * np.eye(len(start)), gradient)
-        weights = weights + step / max(1, np.abs(step).max())
-    return weights
+        wanted *= (weights / (wanted.sum(axis=1) + _SLIP))[:, None]
+        gradient = np.einsum("eo,eow->w", wanted, centred) - firmness * found
+        scaled = (centred * np.sqrt(chances * weights[:, None])[..., None]).reshape(-1, count)
+        step = np.linalg.solve(scaled.T @ scaled + firmness * np.eye(count), gradient)
+        found += step / max(1, np.abs(step).max())
+    return found
 
 
 def term_weights(
@@ -47,12 +52,10 @@ def term_weights(
     right = np.c_[listed == own[:, None], np.zeros(len(own), bool)]
     geometric = np.c_[held_out.geometric, np.full(len(own), UNRELATED)]
     hits = constants.hit_weight * np.c_[held_out.hits, held_out.beyond]
-    # Half the softness is the step in which the prior measures a change.
-    features = -constants.softness / 2 * np.stack([geometric, hits], axis=2)
-    possible, usable = np.c_[listed >= 0, np.ones(len(own), bool)], right.any(axis=1)
-    start = np.full(2, 2.0)
-    found = adapt(features[usable], possible[usable], right[usable], start, constants.firmness)
-    first, second = (found / start).clip(0.05)
+    terms = -constants.softness * np.stack([geometric, hits], axis=2)
+    scores = np.where(np.c_[listed >= 0, np.ones(len(own), bool)], terms.sum(axis=2), -np.inf)
+    found = adapt(_CHANGE * terms, scores, right, right.any(axis=1), constants.firmness)
+    first, second = (1 + _CHANGE * found).clip(_CHANGE**2)
     return float(constants.softness * first), float(constants.hit_weight * second / first)
 
 

@@ -18,9 +18,9 @@ class Constants:
     """How quickly an edge's weight falls with its length."""
 
     # The geometry
-    wide_leak: float = 0.015
+    wide_leak: float = 0.008
     """The chance a step that a long walk ends. Long walks show whole families."""
-    close_leak: float = 0.15
+    close_leak: float = 0.12
     """The same for short walks, which show the groups within a family."""
 
     # The prototypes
@@ -49,18 +49,22 @@ class Constants:
     """How firmly classes of nearly one size are drawn to that size."""
 
     # The probability
-    odds: tuple[float, ...] = (1.0, 0.4, -1.0, -0.5, -3.0, 2.0, 1.5)
-    """The weight of each of `probability.FEATURES`, before held-out labels adapt it."""
-    firmness: float = 2.0
-    """How firmly adapted weights are held to those above."""
+    named_odds: tuple[float, ...] = (-1.7, -1.1, -0.5, 1.1)
+    """The weights of `Features.named`: the log odds that a record's class has a name."""
+    right_odds: tuple[float, ...] = (0.55, 4.4, -2.7, 1.45)
+    """The weights of `Features.right`: the log odds that the guess is then right."""
+    firmness: float = 3.0
+    """How firmly the defaults are held against a project's own held-out labels."""
+    caution: float = 0.6
+    """Taken from the log odds that a class has a name, when the calls' errors are added up."""
 
     # The queue
-    exploration: float = 0.3
+    exploration: float = 0.15
     """The least doubt about a record that no label is near."""
     reach: float = 6.0
     """The power of the cosine with which an answer settles other records."""
     test_every: int = 10
-    """One question in this many tests a sure prediction. With 0 none does."""
+    """One question in this many tests a class at random. With 0 none does."""
 
 
 DEFAULTS = Constants()

@@ -140,6 +140,8 @@ class Ranking(NamedTuple):
     """(m, s) the first term of each distance."""
     hits: Floats
     """(m, s) the second term, without its weight."""
+    beyond: Floats
+    """(m,) that term for a class which is not listed."""
 
     def of(self, rows: Indices) -> "Ranking":
         """Return the rankings of some of the records."""
@@ -157,6 +159,7 @@ class Ranking(NamedTuple):
             self.other,
             np.where(present, self.geometric[at], UNRELATED),
             self.hits[at],
+            self.beyond,
         )
 
     def shares(self, softness: float) -> Floats:
@@ -185,5 +188,5 @@ def rank(
     hits = np.where(listed >= 0, found.hits, found.beyond[:, None])
     closest = geometric.min(axis=1, where=(listed >= 0) & (listed < named), initial=np.inf)
     yields = (listed >= named) & (closest[:, None] < geometric + UNRELATED / 4)
-    ranking = Ranking(listed, found.prototypes, distances, other, geometric, hits)
+    ranking = Ranking(listed, found.prototypes, distances, other, geometric, hits, found.beyond)
     return ranking.without(repeated | yields)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ssvq.core import Floats, Indices, Mask, Neighbours, Prediction, Progress
-from ssvq.core.fit import Rule, SparseRows
+from ssvq.core.fit import Experience, Rule, SparseRows
 from ssvq.core.support import NoCall, Support
 from ssvq.learn.calls import Options, least_called
 from ssvq.learn.guided.adapting import size_offsets, term_weights
@@ -22,13 +22,9 @@ from ssvq.learn.guided.distances import (
 from ssvq.learn.guided.geometry import Geometry
 from ssvq.learn.guided.graph import CLOSE
 from ssvq.learn.guided.hits import among, as_hits, nearest_labels
-from ssvq.learn.guided.probability import (
-    Guesses,
-    fit_odds,
-    lies_within,
-    lone_share,
-    probabilities,
-)
+from ssvq.learn.guided.probability import Guesses, experience, lies_within, probabilities, shift_odds
+from ssvq.learn.guided import spot_checks
+from ssvq.learn.guided.constants import Constants
 from ssvq.learn.guided.prototypes import Learner, spaced
 from ssvq.learn.guided.strangeness import calibration_scores, conformal, is_doubtful
 
@@ -50,6 +46,8 @@ class Labels:
     """(n,) unverified names; -1 for the rest."""
     ancestors: Indices
     """(L + 1, levels) as in `Rule`."""
+    turns: Floats
+    """(n,) the order in which records are drawn as tests."""
 
     @property
     def said(self) -> Indices:
@@ -107,11 +105,11 @@ def learn_rule(
 
     progress("Testing the homology behind each prediction", 0.0)
     support = _judged(supporter, ranking, y)
-    classes = np.where(y >= 0, y, ranking.classes[:, 0])
-    guesses = _guesses(ranking, softness, classes, neighbours, support)
-    lone = lone_share(y, ancestors)
-    odds = fit_odds(guesses.of(examples), y[examples], ancestors, lone, constants)
-    options = _options(guesses, support, ancestors, lone, odds)
+    guesses = Guesses(ranking, support.no_call == NoCall.NONE)
+    tests = spot_checks.done(testable(guesses), labels.turns, y >= 0)
+    seen = experience(hits.of(examples), y[examples], y, ancestors)
+    seen = shift_odds(guesses, y, tests, ancestors, seen, constants)
+    options = _options(guesses, support, ancestors, seen, constants)
     weights = mixtures.weights
     rule = Rule(
         prototype_classes=mixtures.classes,
@@ -123,8 +121,7 @@ def learn_rule(
         offsets=offsets,
         ancestors=ancestors,
         calibration=calibration_scores(ranking.of(labelled), y[labelled], y, constants.floor),
-        lone=lone,
-        odds=odds,
+        experience=seen,
         error_rate=error_rate,
         threshold=least_called(options, y < 0, error_rate),
     )
@@ -135,7 +132,6 @@ def predict_new(
     rule: Rule,
     geometry: Geometry,
     y: Indices,
-    classes: Indices,
     neighbours: Neighbours,
     supporter: Supporter,
 ) -> Prediction:
@@ -145,8 +141,8 @@ def predict_new(
     ----------
     rule, geometry
         The trained model.
-    y, classes
-        The labels of its own records, and their labels or else predictions.
+    y
+        The labels of its own records.
     neighbours
         The nearest of its own records to each new one.
     supporter
@@ -161,8 +157,8 @@ def predict_new(
     ranking = rank(found, mixtures.classes, rule.hit_weight, rule.offsets, int(y.max()) + 1)
     ranking = _without_forebears(ranking, rule.ancestors)
     support = _judged(supporter, ranking, y)
-    guesses = _guesses(ranking, rule.softness, classes, neighbours, support)
-    options = _options(guesses, support, rule.ancestors, rule.lone, rule.odds)
+    guesses = Guesses(ranking, support.no_call == NoCall.NONE)
+    options = _options(guesses, support, rule.ancestors, rule.experience, geometry.constants)
     best_hit = nearest_labels(among(neighbours, y >= 0), points, geometry, y >= 0)[0]
     return prediction(rule, guesses, options, best_hit, geometry.constants.floor)
 
@@ -171,7 +167,7 @@ def prediction(
     rule: Rule, guesses: Guesses, options: Options, best_hit: Indices, floor: float
 ) -> Prediction:
     """Give each record's candidates their probabilities and p-values, and make the calls."""
-    ranking, shares, best = guesses.ranking, guesses.shares, options.probability[:, :1]
+    ranking, shares, best = guesses.ranking, guesses.ranking.shares(rule.softness), options.probability[:, :1]
     # The rivals keep their proportions, and neither pass the best guess nor bring the sum over 1.
     first = shares[:, :1].clip(1e-6, 1 - 1e-6)
     chances = np.c_[best, shares[:, 1:] * np.minimum(best / first, (1 - best) / (1 - first))]
@@ -204,18 +200,16 @@ def _judged(supporter: Supporter, ranking: Ranking, y: Indices) -> Support:
     return support._replace(no_call=np.where(unconfirmed, NoCall.HINTS_ONLY, support.no_call))
 
 
-def _guesses(
-    ranking: Ranking, softness: float, classes: Indices, neighbours: Neighbours, support: Support
-) -> Guesses:
-    around = np.append(classes, -1)[neighbours.indices[:, :CLOSE]]
-    return Guesses(ranking, ranking.shares(softness), around, support.no_call == NoCall.NONE)
+def testable(guesses: Guesses) -> Indices:
+    """Return each best guess that homology supports, and so could be called; else -1."""
+    return np.where(guesses.supported, guesses.ranking.classes[:, 0], -1)
 
 
 def _options(
-    guesses: Guesses, support: Support, ancestors: Indices, lone: Floats, odds: Floats
+    guesses: Guesses, support: Support, ancestors: Indices, seen: Experience, constants: Constants
 ) -> Options:
     classes = ancestors[guesses.ranking.classes[:, 0]]
-    return Options(classes, probabilities(guesses, ancestors, lone, odds), support)
+    return Options(classes, *probabilities(guesses, ancestors, seen, constants), support)
 
 
 def _without_forebears(ranking: Ranking, ancestors: Indices) -> Ranking:

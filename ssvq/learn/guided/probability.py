@@ -1,8 +1,8 @@
 """The chance that a best guess is right, at its own level of the hierarchy and at each above it.
 
-A logistic rule gives it. The rule's weights start from fitted defaults, and move to fit the
-project's held-out labels. A class's only label counts as a miss there, which allows for the
-classes that nobody has named yet (Good and Turing).
+It is a product of two logistic terms: the chance that the record is in a class that has a name,
+and the chance that the guess is then the right one. Their weights are fitted once, on many kinds
+of project. A project's held-out labels then shift the log odds.
 """
 
 from typing import NamedTuple
@@ -11,61 +11,45 @@ import numpy as np
 from scipy.special import expit, logit
 
 from ssvq.core import Floats, Indices, Mask
+from ssvq.core.fit import Experience
 from ssvq.learn.guided.adapting import adapt
 from ssvq.learn.guided.constants import Constants
 from ssvq.learn.guided.distances import Ranking
+from ssvq.learn.guided.hits import Hits
 
-FEATURES = (
-    "constant",
-    "log odds of the class against its rivals",
-    "distance to the prototype in the graph's geometry",
-    "log dissimilarity to the prototype's nearest label",
-    "share of labels that are alone in their class",
-    "share of close neighbours predicted otherwise",
-    "supported by homology",
-)
-_SUREST_SHARE = 1e-3
 _PRIOR_LABELS = 5
+_LEAST_SHARE = 0.02
+_WIDEST_LEAD = 4.0
+_SUREST = 1e-4
 
 
 class Guesses(NamedTuple):
     """All that is known of m best guesses."""
 
     ranking: Ranking
-    shares: Floats
-    """(m, s) of the ranked classes."""
-    around: Indices
-    """(m, few) the labels, or else the guesses, of each record's close neighbours; or -1."""
     supported: Mask
+    """(m,) whether each passes the test of homology."""
 
     def of(self, rows: Indices) -> "Guesses":
         """Return the guesses for some of the records."""
-        return Guesses(self.ranking.of(rows), *(part[rows] for part in self[1:]))
+        return Guesses(self.ranking.of(rows), self.supported[rows])
 
 
-def lone_share(y: Indices, ancestors: Indices) -> Floats:
-    """Return, for each level, the share of labels that are the only one in their class."""
-    labels = ancestors[y[y >= 0]]
-    lone = [(np.bincount(level[level >= 0]) == 1).sum() for level in labels.T]
-    return np.array(lone) / (len(labels) + _PRIOR_LABELS)
+class Features(NamedTuple):
+    """What the two terms read of m guesses; both (m, 4), beginning with a constant."""
 
+    named: Floats
+    """The log share of labels alone in their class (Good and Turing); the log share of labels
+    that have another class nearer than this best hit; and the best hit's lead over a rival's."""
+    right: Floats
+    """The log of d- / d+; the share of labels that have their own class nearer than this best
+    hit; and whether homology supports the guess."""
 
-def features(guesses: Guesses, ancestors: Indices, up: int, lone: float) -> Floats:
-    """Return (m, features) for the class `up` levels above each best guess."""
-    ranking, around = guesses.ranking, guesses.around
-    node = ancestors[ranking.classes[:, 0], up]
-    share = (guesses.shares * lies_within(ranking.classes, node, ancestors)).sum(axis=1)
-    dissent = (around >= 0) & ~lies_within(around, node, ancestors)
-    columns = [
-        np.ones(len(node)),
-        logit(share.clip(_SUREST_SHARE, 1 - _SUREST_SHARE)),
-        ranking.geometric[:, 0],
-        ranking.hits[:, 0],
-        np.full(len(node), lone),
-        -dissent.mean(axis=1),
-        guesses.supported,
-    ]
-    return np.stack(columns, axis=1)
+    def probability(self, constants: Constants, shift: float = 0, caution: float = 0) -> Floats:
+        """Multiply the terms. `caution` is taken from the log odds that a class has a name."""
+        named = expit(self.named @ constants.named_odds - caution)
+        both = named * expit(self.right @ constants.right_odds)
+        return expit(logit(both.clip(_SUREST, 1 - _SUREST)) + shift)
 
 
 def lies_within(classes: Indices, node: Indices, ancestors: Indices) -> Mask:
@@ -76,33 +60,91 @@ def lies_within(classes: Indices, node: Indices, ancestors: Indices) -> Mask:
     return inside & (node >= 0)[:, None]
 
 
-def adapted(examples: Floats, right: Mask, constants: Constants) -> Floats:
-    """Return the rule's weights, given the features of held-out guesses and which were right."""
-    options, outcomes = np.stack([examples, 0 * examples], axis=1), np.c_[right, ~right]
-    start = np.array(constants.odds)
-    return adapt(options, np.ones_like(outcomes), outcomes, start, constants.firmness)
+def experience(hits: Hits, own: Indices, y: Indices, ancestors: Indices) -> Experience:
+    """Sum up, at each level, the `hits` of a sample of labels whose classes are `own`."""
+    theirs, lone, same, other = np.append(y, -1)[hits.indices], [], [], []
+    for level in ancestors.T:
+        labels = level[y[y >= 0]]
+        lone.append((np.bincount(labels[labels >= 0]) == 1).sum() / (len(labels) + _PRIOR_LABELS))
+        inside = lies_within(theirs, level[own], ancestors)
+        above = (theirs[:, :, None] == ancestors[own, None]).any(axis=2)
+        rivals = (theirs >= 0) & ~inside & ~above & (level[own] >= 0)[:, None]
+        same.append(np.sort(hits.terms.min(axis=1, where=inside, initial=np.inf)))
+        other.append(np.sort(hits.terms.min(axis=1, where=rivals, initial=np.inf)))
+    return Experience(np.array(lone), np.array(same), np.array(other), np.zeros(len(lone)))
 
 
-def fit_odds(
-    guesses: Guesses, y: Indices, ancestors: Indices, lone: Floats, constants: Constants
-) -> Floats:
-    """Return (levels, features) weights, from the held-out guesses for the labels `y`."""
-    weights = []
+def features(
+    guesses: Guesses, ancestors: Indices, seen: Experience, up: int, floor: float
+) -> Features:
+    """Describe the class that lies `up` levels above each best guess."""
+    ranking = guesses.ranking
+    best, rows = ranking.classes[:, 0], np.arange(len(ranking.other))
+    rivals = (ranking.classes >= 0) & ~lies_within(ranking.classes, ancestors[best, up], ancestors)
+    rivalled, rival = rivals.any(axis=1), (rows, rivals.argmax(axis=1))
+    own, hit = np.minimum(ranking.distances[:, 0], ranking.other), ranking.hits[:, 0]
+    distance = np.where(rivalled, ranking.distances[rival], ranking.other)
+    lead = np.where(rivalled, ranking.hits[rival], ranking.beyond) - hit
+    same, other, one = seen.same[up], seen.other[up], np.ones(len(rows))
+    named = [
+        one,
+        one * np.log(seen.lone[up] + _LEAST_SHARE),
+        np.log(np.searchsorted(other, hit) / (len(other) + 1) + _LEAST_SHARE),
+        lead.clip(-_WIDEST_LEAD, _WIDEST_LEAD),
+    ]
+    right = [
+        one,
+        np.log((distance + floor) / (own + floor)),
+        (np.searchsorted(same, hit) + 0.5) / (np.isfinite(same).sum() + 1),
+        guesses.supported,
+    ]
+    return Features(np.stack(named, axis=1), np.stack(right, axis=1))
+
+
+def shift_odds(
+    guesses: Guesses, y: Indices, tests: Mask, ancestors: Indices, seen: Experience, constants: Constants
+) -> Experience:
+    """Shift each level's log odds to fit the held-out guesses for the labels `y`.
+
+    The queue asks about hard records, whose outcomes say little about the rest. So a label counts
+    fully only if it was drawn as a test, or as far as the labels are as easy as the other records.
+    """
+    shifts = []
     for up in range(ancestors.shape[1]):
         node = ancestors[guesses.ranking.classes[:, 0], up]
         right = lies_within(y[:, None], node, ancestors)[:, 0]
         # A label above the guess says neither that it is right nor that it is wrong.
-        tested = (y >= 0) & (node >= 0) & (right | ~lies_within(node[:, None], y, ancestors)[:, 0])
-        examples = features(guesses, ancestors, up, lone[up])[tested]
-        weights.append(adapted(examples, right[tested], constants))
-    return np.array(weights)
+        held = (y >= 0) & (node >= 0) & (right | ~lies_within(node[:, None], y, ancestors)[:, 0])
+        expected = features(guesses, ancestors, seen, up, constants.floor).probability(constants)
+        if not held.any():
+            shifts.append(0.0)
+            continue
+        likeness = min(1, (1 - expected[node >= 0]).mean() / (1 - expected[held]).mean())
+        options = np.zeros((held.sum(), 2, 1))
+        options[:, 0] = 1
+        found = adapt(
+            options,
+            np.c_[logit(expected[held]), np.zeros(held.sum())],
+            np.c_[right[held], ~right[held]],
+            np.where(tests[held], 1, likeness**2),
+            constants.firmness,
+        )
+        shifts.append(float(found[0]))
+    return seen._replace(shifts=np.array(shifts))
 
 
-def probabilities(guesses: Guesses, ancestors: Indices, lone: Floats, odds: Floats) -> Floats:
-    """Return (m, levels) probabilities, which never fall from one level to the next above."""
-    levels = [
-        expit(features(guesses, ancestors, up, lone[up]) @ weights)
-        for up, weights in enumerate(odds)
-    ]
-    rising = np.maximum.accumulate(np.stack(levels, axis=1), axis=1)
-    return np.where(ancestors[guesses.ranking.classes[:, 0]] >= 0, rising, 0).astype(np.float32)
+def probabilities(
+    guesses: Guesses, ancestors: Indices, seen: Experience, constants: Constants
+) -> tuple[Floats, Floats]:
+    """Return (m, levels) probabilities, and cautious ones for the error rate's budget.
+
+    Neither falls from one level to the next above. How many classes have no name is the least
+    certain part of the estimate, so the cautious figure assumes more of them.
+    """
+    levels = []
+    for up, shift in enumerate(seen.shifts):
+        found = features(guesses, ancestors, seen, up, constants.floor)
+        levels.append([found.probability(constants, shift, c) for c in (0, constants.caution)])
+    rising = np.maximum.accumulate(np.transpose(levels, (1, 2, 0)), axis=2)
+    plain, cautious = (rising * (ancestors[guesses.ranking.classes[:, 0]] >= 0)).astype(np.float32)
+    return plain, cautious
