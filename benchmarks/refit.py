@@ -9,6 +9,7 @@ Copy what they print into ssvq/learn/guided/constants.py.
 
 import argparse
 from dataclasses import fields, replace
+from functools import partial
 
 import numpy as np
 from scipy.optimize import minimize
@@ -16,15 +17,14 @@ from scipy.optimize import minimize
 from benchmarks.draws import print_row
 from benchmarks.sets import FIVE, add_arguments, load
 from benchmarks.situations import situations
-from ssvq.learn.guided.constants import DEFAULTS
-from ssvq.learn.guided.probability import Features, features
-from ssvq.learn.simulation import reveal
-from functools import partial
 from ssvq.core import no_progress
 from ssvq.learn.guided import spot_checks
+from ssvq.learn.guided.constants import DEFAULTS
 from ssvq.learn.guided.geometry import RANK
 from ssvq.learn.guided.hits import nearest_marked
 from ssvq.learn.guided.model import Labels, learn_rule
+from ssvq.learn.guided.probability import Features, features
+from ssvq.learn.simulation import reveal
 
 SAMPLE = 1000
 ABLATIONS = {
@@ -63,7 +63,9 @@ def examples(options):
         rows = rng.permutation(rows)[:SAMPLE]
         guesses = guesses.of(rows)
         found = features(guesses, rule.ancestors, rule.experience, 0, DEFAULTS.floor)
-        right = (classes[guesses.ranking.classes[:, 0]] == case.truth[rows]) & (case.truth[rows] >= 0)
+        right = (classes[guesses.ranking.classes[:, 0]] == case.truth[rows]) & (
+            case.truth[rows] >= 0
+        )
         weight = 0.2 if "small" in name else 3 if "queue 200" in name else 1
         parts.append((*found, right, np.full(len(rows), weight / max(len(rows), 1))))
     named, chosen, right, weights = map(np.concatenate, zip(*parts, strict=True))

@@ -37,7 +37,8 @@ from ssvq.learn.questions import PICKS, Doubts, rank_questions, with_tests
 from ssvq.learn.support import DistanceHomology
 
 Embed = Callable[[Neighbours, Constants, int, int, Progress], Geometry]
-_MIX = 0.5
+_MIX = 0.3
+_SH = 1
 _TORN = 0.75
 _LONE_LABELS = 0.2
 """The share of labels that are alone in their class at which the queue explores the most."""
@@ -82,8 +83,6 @@ class Space:
         )
 
 
-
-
 def train(
     space: Space,
     y: Indices,
@@ -123,7 +122,12 @@ def train(
         hints = np.full(len(y), -1)
     if ancestors is None:
         ancestors = np.arange(max(y.max(), hints.max()) + 1)[:, None]
-    labels = Labels(y, hints, np.pad(ancestors, ((0, 1), (0, 0)), constant_values=-1), spot_checks.turns(askable, y >= 0, seed))
+    labels = Labels(
+        y,
+        hints,
+        np.pad(ancestors, ((0, 1), (0, 0)), constant_values=-1),
+        spot_checks.turns(askable, y >= 0, seed),
+    )
     # The order of a threaded sum, and so its rounding, depends on the number of threads.
     with _BLAS.limit(limits=1, user_api="blas"):
         if labels.said.max() < 0:
@@ -157,7 +161,7 @@ def train(
             prototypes = exemplars.of_codebook(
                 codebook, space.proximity, y, said.predicted, said.called
             )
-        shares = learnt.guesses.ranking.shares(learnt.rule.softness)
+        shares = learnt.guesses.ranking.shares(space.constants.softness * _SH)
         clear = shares[:, 0] / shares.sum(axis=1).clip(1e-20)
         doubts = Doubts(
             geometry.points,

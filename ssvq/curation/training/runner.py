@@ -122,9 +122,7 @@ class Trainer:
                 included = self._included(view, compute, no_progress, model.positions)
                 neighbours = included.columns.place(model.y, sequences, neighbours)
                 geometry = geometry or included.space_for(model.y).geometry(RANK)
-        return predict_new(
-            model.fit.rule, geometry, model.y, neighbours, supporter
-        )
+        return predict_new(model.fit.rule, geometry, model.y, neighbours, supporter)
 
     def _included(
         self, view: Snapshot, compute: Compute, progress: Progress, wanted: Indices | None = None

@@ -10,13 +10,15 @@ from ssvq.learn.guided.distances import UNRELATED, Ranking, Shortlist
 _NEWTON_STEPS = 8
 _OFFSET_STEPS = 12
 _WIDEST_OFFSET = 2.0
-_CHANGE = 0.25
+_CHANGE = 0.15
 """The share of a term's weight that counts as one step away from its default."""
 _SLIP = 0.002
 """The share of labels that are taken to be mistakes, which bounds the sway of any one."""
 
 
-def adapt(features: Floats, scores: Floats, right: Mask, weights: Floats, firmness: float) -> Floats:
+def adapt(
+    features: Floats, scores: Floats, right: Mask, weights: Floats, firmness: float
+) -> Floats:
     """Fit the coefficients of a softmax over each example's options, held near zero.
 
     Parameters

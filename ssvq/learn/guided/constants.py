@@ -18,7 +18,7 @@ class Constants:
     """How quickly an edge's weight falls with its length."""
 
     # The geometry
-    wide_leak: float = 0.008
+    wide_leak: float = 0.01
     """The chance a step that a long walk ends. Long walks show whole families."""
     close_leak: float = 0.12
     """The same for short walks, which show the groups within a family."""
@@ -26,7 +26,7 @@ class Constants:
     # The prototypes
     clade: float = 0.15
     """The least cosine at which labels of one class start in one prototype."""
-    growth: float = 0.25
+    growth: float = 0.1
     """A label starts a prototype for records that are this many times as far from it as from
     its present prototype, or less. With 0 none is grown."""
     rate: float = 0.5
@@ -45,11 +45,11 @@ class Constants:
     """The weight of the best hit among a prototype's labels, before held-out labels adapt it."""
     softness: float = 6.0
     """Log odds for each unit of distance, before held-out labels adapt it."""
-    evenness: float = 0.15
+    evenness: float = 0.4
     """How firmly classes of nearly one size are drawn to that size."""
 
     # The probability
-    named_odds: tuple[float, ...] = (-1.7, -1.1, -0.5, 1.1)
+    named_odds: tuple[float, ...] = (-1.6, -1.0, -0.5, 1.1)
     """The weights of `Features.named`: the log odds that a record's class has a name."""
     right_odds: tuple[float, ...] = (0.55, 4.4, -2.7, 1.45)
     """The weights of `Features.right`: the log odds that the guess is then right."""
@@ -59,7 +59,7 @@ class Constants:
     """Taken from the log odds that a class has a name, when the calls' errors are added up."""
 
     # The queue
-    exploration: float = 0.15
+    exploration: float = 0.25
     """The least doubt about a record that no label is near."""
     reach: float = 6.0
     """The power of the cosine with which an answer settles other records."""

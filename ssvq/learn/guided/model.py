@@ -10,7 +10,9 @@ from ssvq.core import Floats, Indices, Mask, Neighbours, Prediction, Progress
 from ssvq.core.fit import Experience, Rule, SparseRows
 from ssvq.core.support import NoCall, Support
 from ssvq.learn.calls import Options, least_called
+from ssvq.learn.guided import spot_checks
 from ssvq.learn.guided.adapting import size_offsets, term_weights
+from ssvq.learn.guided.constants import Constants
 from ssvq.learn.guided.distances import (
     UNRELATED,
     Mixtures,
@@ -20,11 +22,14 @@ from ssvq.learn.guided.distances import (
     shortlist,
 )
 from ssvq.learn.guided.geometry import Geometry
-from ssvq.learn.guided.graph import CLOSE
 from ssvq.learn.guided.hits import among, as_hits, nearest_labels
-from ssvq.learn.guided.probability import Guesses, experience, lies_within, probabilities, shift_odds
-from ssvq.learn.guided import spot_checks
-from ssvq.learn.guided.constants import Constants
+from ssvq.learn.guided.probability import (
+    Guesses,
+    experience,
+    lies_within,
+    probabilities,
+    shift_odds,
+)
 from ssvq.learn.guided.prototypes import Learner, spaced
 from ssvq.learn.guided.strangeness import calibration_scores, conformal, is_doubtful
 
@@ -98,7 +103,7 @@ def learn_rule(
         np.zeros(count),
         named,
     )
-    offsets = size_offsets(sample, count, softness, constants.evenness)
+    offsets = size_offsets(sample, count, constants.softness, constants.evenness)
     ranking = _without_forebears(
         rank(found, mixtures.classes, hit_weight, offsets, named), ancestors
     )
@@ -167,7 +172,11 @@ def prediction(
     rule: Rule, guesses: Guesses, options: Options, best_hit: Indices, floor: float
 ) -> Prediction:
     """Give each record's candidates their probabilities and p-values, and make the calls."""
-    ranking, shares, best = guesses.ranking, guesses.ranking.shares(rule.softness), options.probability[:, :1]
+    ranking, shares, best = (
+        guesses.ranking,
+        guesses.ranking.shares(rule.softness),
+        options.probability[:, :1],
+    )
     # The rivals keep their proportions, and neither pass the best guess nor bring the sum over 1.
     first = shares[:, :1].clip(1e-6, 1 - 1e-6)
     chances = np.c_[best, shares[:, 1:] * np.minimum(best / first, (1 - best) / (1 - first))]

@@ -17,7 +17,8 @@ from ssvq.learn.guided.constants import Constants
 from ssvq.learn.guided.distances import Ranking
 from ssvq.learn.guided.hits import Hits
 
-_PRIOR_LABELS = 5
+_PRIOR_LONE, _PRIOR_LABELS = 0.5, 5
+"""Added to the counts, so that a few labels never show that every class has been found."""
 _LEAST_SHARE = 0.02
 _WIDEST_LEAD = 4.0
 _SUREST = 1e-4
@@ -65,7 +66,8 @@ def experience(hits: Hits, own: Indices, y: Indices, ancestors: Indices) -> Expe
     theirs, lone, same, other = np.append(y, -1)[hits.indices], [], [], []
     for level in ancestors.T:
         labels = level[y[y >= 0]]
-        lone.append((np.bincount(labels[labels >= 0]) == 1).sum() / (len(labels) + _PRIOR_LABELS))
+        alone = (np.bincount(labels[labels >= 0]) == 1).sum()
+        lone.append((alone + _PRIOR_LONE) / (len(labels) + _PRIOR_LABELS))
         inside = lies_within(theirs, level[own], ancestors)
         above = (theirs[:, :, None] == ancestors[own, None]).any(axis=2)
         rivals = (theirs >= 0) & ~inside & ~above & (level[own] >= 0)[:, None]
@@ -88,7 +90,7 @@ def features(
     same, other, one = seen.same[up], seen.other[up], np.ones(len(rows))
     named = [
         one,
-        one * np.log(seen.lone[up] + _LEAST_SHARE),
+        one * np.log(seen.lone[up]),
         np.log(np.searchsorted(other, hit) / (len(other) + 1) + _LEAST_SHARE),
         lead.clip(-_WIDEST_LEAD, _WIDEST_LEAD),
     ]
@@ -102,7 +104,12 @@ def features(
 
 
 def shift_odds(
-    guesses: Guesses, y: Indices, tests: Mask, ancestors: Indices, seen: Experience, constants: Constants
+    guesses: Guesses,
+    y: Indices,
+    tests: Mask,
+    ancestors: Indices,
+    seen: Experience,
+    constants: Constants,
 ) -> Experience:
     """Shift each level's log odds to fit the held-out guesses for the labels `y`.
 
@@ -126,7 +133,7 @@ def shift_odds(
             options,
             np.c_[logit(expected[held]), np.zeros(held.sum())],
             np.c_[right[held], ~right[held]],
-            np.where(tests[held], 1, likeness**2),
+            np.where(tests[held], 1, likeness**4),
             constants.firmness,
         )
         shifts.append(float(found[0]))

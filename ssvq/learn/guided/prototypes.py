@@ -47,18 +47,26 @@ class Learner:
     def learn(self, progress: Progress) -> Mixtures:
         """Run Algorithm 1, then draw each prototype to the unlabelled records that it wins."""
         unlabelled = spaced(np.flatnonzero(self.y < 0), _MOST_UNLABELLED)
+        labelled = spaced(np.flatnonzero(self.y >= 0), _MOST_EXAMPLES)
         mixtures = self._trained(self._means(self._clades()))
-        ranking = self._ranked(unlabelled, mixtures)
-        for done in range(_ROUNDS):
-            progress(STAGE, (done + 1) / (_ROUNDS + 2))
-            owner = self._grown(mixtures, unlabelled, ranking)
-            if owner.max() == mixtures.owner.max():
-                break
-            mixtures = self._trained(self._means(owner))
-            ranking = self._ranked(unlabelled, mixtures)
-        progress(STAGE, (_ROUNDS + 1) / (_ROUNDS + 2))
         if not len(unlabelled):
             return mixtures
+        ranking, held_out = self._ranked(unlabelled, mixtures), self._ranked(labelled, mixtures)
+        for done in range(_ROUNDS):
+            progress(STAGE, (done + 1) / (_ROUNDS + 2))
+            floor = self.constants.floor
+            scores = calibration_scores(held_out, self.y[labelled], self.y, floor)
+            in_b = is_doubtful(conformal(ranking, scores, floor)[0], len(scores), _B_LEVEL)
+            owner = self._grown(mixtures, unlabelled[in_b])
+            if owner.max() == mixtures.owner.max():
+                break
+            grown = self._trained(self._means(owner))
+            before, after = held_out, self._ranked(labelled, grown)
+            # As in Algorithm 1, new prototypes stay only if the labels are classified no worse.
+            if self._merit(after, labelled) < self._merit(before, labelled):
+                break
+            mixtures, ranking, held_out = grown, self._ranked(unlabelled, grown), after
+        progress(STAGE, (_ROUNDS + 1) / (_ROUNDS + 2))
         return self._trained(self._means(mixtures.owner, unlabelled, ranking))
 
     def _ranked(self, rows: Indices, mixtures: Mixtures) -> Ranking:
@@ -66,6 +74,9 @@ class Learner:
         found = shortlist(self.points[rows], self.hits.of(rows), mixtures, weight)
         offsets = np.zeros(self.y.max() + 1)
         return rank(hold_out(found, rows, mixtures), mixtures.classes, weight, offsets, self.named)
+
+    def _merit(self, held_out: Ranking, labelled: Indices) -> int:
+        return int((held_out.classes[:, 0] == self.y[labelled]).sum())
 
     def _clades(self) -> Indices:
         """Give each label a prototype: one for each separate clade of a class."""
@@ -142,19 +153,12 @@ class Learner:
         weights += sparse.csr_array(entries, weights.shape)
         return Mixtures.of(mixtures.classes, mixtures.owner, weights, self.points)
 
-    def _grown(self, mixtures: Mixtures, unlabelled: Indices, ranking: Ranking) -> Indices:
+    def _grown(self, mixtures: Mixtures, b: Indices) -> Indices:
         """Split off new prototypes where records of set B lie near a label but not its prototype.
 
         As in Algorithm 1, it takes five such records, and the nearest label gives the class.
         """
-        owner, floor = mixtures.owner.copy(), self.constants.floor
-        if len(unlabelled) < SMALLEST_B:
-            return owner
-        labelled = spaced(np.flatnonzero(self.y >= 0), _MOST_EXAMPLES)
-        scores = calibration_scores(
-            self._ranked(labelled, mixtures), self.y[labelled], self.y, floor
-        )
-        b = unlabelled[is_doubtful(conformal(ranking, scores, floor)[0], len(scores), _B_LEVEL)]
+        owner = mixtures.owner.copy()
         b = b[self.hits.indices[b, 0] >= 0]
         near = self.hits.indices[b]
         cosines = np.where(near >= 0, (self.points[near] @ self.points[b, :, None])[..., 0], -1)
