@@ -38,8 +38,8 @@ ABLATIONS = {
     "No class offsets": {"evenness": 0.0},
     "No tests in the queue": {"test_every": 0},
 }
-NOT_SEARCHED = {"named_odds", "right_odds", "caution", "hint_weight", "test_every"}
-"""The loop's error does not show what these are for. The last three are chosen, not fitted."""
+NOT_SEARCHED = {"named_odds", "right_odds"}
+CHOSEN = {"hint_weight", "firmness", "caution", "singleton", "test_every"}
 
 
 def learn(space, y):
@@ -109,7 +109,7 @@ def search(options):
         return np.log(errors(options, constants) + 0.3).mean()
 
     best, least = DEFAULTS, cost(DEFAULTS)
-    for name in (each.name for each in fields(DEFAULTS) if each.name not in NOT_SEARCHED):
+    for name in (each.name for each in fields(DEFAULTS) if each.name not in NOT_SEARCHED | CHOSEN):
         for factor in 1.5, 1 / 1.5:
             trial = replace(best, **{name: round(getattr(best, name) * factor, 4)})
             # A smaller gain is within the noise of a few seeds.

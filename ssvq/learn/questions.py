@@ -4,17 +4,20 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ssvq.core import Floats, Indices, Mask, Neighbours
+from ssvq.core import Floats, Indices, Mask, Neighbours, Reason
+from ssvq.core.support import NoCall
 from ssvq.learn.guided.constants import Constants
+from ssvq.learn.guided.geometry import Geometry
+from ssvq.learn.guided.hits import among, nearest_labels
+from ssvq.learn.guided.model import Learnt
 
 PICKS = 30
 """How many questions are chosen with regard to each other. The rest follow by their doubt."""
 _CANDIDATES = 200
 _WITNESSES = 1500
 """How many records are sampled to estimate what an answer would settle."""
-_FOCUS = 1.5
-_LOCAL = 0.5
-_LONER = 0.1
+_TORN = 0.75
+"""Under this share of the known classes' weight, a record is said to be between two."""
 
 
 @dataclass(frozen=True)
@@ -29,17 +32,56 @@ class Doubts:
     """(n,) how much is unknown about each record, from 0 to 1."""
     nearest_label: Floats
     """(n,) the dissimilarity to it; inf where none is known."""
-    related: Mask
-    """(n,) whether a record has any real relative."""
+
+    @classmethod
+    def of_model(
+        cls,
+        learnt: Learnt,
+        geometry: Geometry,
+        neighbours: Neighbours,
+        nearest: Neighbours,
+        closeness: Floats,
+        parked: Mask,
+    ) -> "Doubts":
+        """Combine each record's rivals, its distance from all labels, and its chance of error.
+
+        While many classes have a single label, more are still to be found (Good and Turing), so a
+        record with no label near it is in doubt however clear its best class.
+        """
+        constants, points = geometry.constants, geometry.points
+        exploring = min(1, constants.exploration * np.sqrt(learnt.rule.experience.lone[0]))
+        unknown = (1 - closeness) + (1 - learnt.options.probability[:, 0]) * closeness
+        doubt = 1 - _lead(learnt, constants) * (1 - exploring * unknown)
+        # Each parked stranger makes it likelier that the next one is of no interest either.
+        strange, found = (
+            learnt.options.support.no_call == NoCall.UNRELATED,
+            len(learnt.rule.offsets),
+        )
+        doubt[strange] *= found / (found + (parked & strange).sum())
+        if parked.any():
+            asked = nearest_labels(among(neighbours, parked), points, geometry, parked)[1]
+            closeness = np.maximum(closeness, asked)
+        return cls(points, neighbours, closeness, doubt, nearest.distances[:, 0])
 
 
-def rank_questions(doubts: Doubts, askable: Mask, seed: int, constants: Constants) -> Indices:
-    """Return every askable record, best question first."""
-    # The power keeps a slight doubt about many records from outweighing a real one. An answer
-    # about a record with no relative settles nothing else.
-    stakes = (
-        doubts.doubt.clip(0) * askable * np.where(doubts.related, 1, _LONER)
-    ) ** _FOCUS + 1e-12
+def reasons(learnt: Learnt, constants: Constants) -> Indices:
+    """Say why each record would be asked about, as a `Reason`."""
+    cases = [~learnt.guesses.supported, _lead(learnt, constants) < _TORN]
+    return np.select(cases, [Reason.UNLIKE, Reason.BETWEEN], Reason.REPRESENTATIVE).astype(np.int8)
+
+
+def _lead(learnt: Learnt, constants: Constants) -> Floats:
+    """Return the best guess's share of the weight of all known classes."""
+    shares = learnt.guesses.ranking.shares(constants.softness)
+    return shares[:, 0] / shares.sum(axis=1).clip(1e-20)
+
+
+def rank_questions(
+    doubts: Doubts, askable: Mask, related: Mask, seed: int, constants: Constants
+) -> Indices:
+    """Return every askable record, best question first. `related` ones have a real relative."""
+    weights = askable * np.where(related, 1, constants.singleton)
+    stakes = (doubts.doubt.clip(0) * weights) ** constants.focus + 1e-12
     # Drawing in proportion to the stakes spreads the order over every doubtful region. The
     # draws are the same at every retrain, so the candidates change little.
     waits = np.random.default_rng(seed).exponential(size=len(stakes)) / stakes
@@ -52,7 +94,13 @@ def rank_questions(doubts: Doubts, askable: Mask, seed: int, constants: Constant
         1 if len(order) == len(witnesses) else -np.expm1(-stakes[witnesses] * waits[witnesses[-1]])
     )
     settled = _settled(doubts, witnesses, constants)
-    picks = witnesses[_pick(settled, stakes[witnesses] / drawn, stakes[witnesses[:_CANDIDATES]])]
+    picks = witnesses[
+        _pick(
+            settled,
+            stakes[witnesses] / drawn,
+            stakes[witnesses[:_CANDIDATES]] ** (1 / constants.focus),
+        )
+    ]
     return np.concatenate([picks, order[~np.isin(order, picks)]])
 
 
@@ -77,14 +125,17 @@ def _settled(doubts: Doubts, witnesses: Indices, constants: Constants) -> Floats
     local = np.eye(count, len(witnesses), dtype=np.float32)
     closer = 1 - distances[rows, places] / (nearest[rows] + 1e-12)
     local[number[indices[rows, places]], rows] = closer.clip(0)
-    return (1 - _LOCAL) * wide + _LOCAL * local
+    return (wide + local) / 2
 
 
 def _pick(settled: Floats, stakes: Floats, own: Floats) -> list[int]:
-    """Choose, one by one, the candidate that settles the most after those before it."""
+    """Choose, one by one, the candidate that settles the most after those before it.
+
+    What it would settle counts by the witnesses' `stakes`, times its `own` doubt.
+    """
     stakes, picks = stakes.astype(np.float32), []
     for _ in range(min(PICKS, len(own))):
-        gains = settled @ stakes * own ** (1 / _FOCUS)
+        gains = settled @ stakes * own
         gains[picks] = -1
         picks.append(int(gains.argmax()))
         stakes, own = stakes * (1 - settled[picks[-1]]), own * (1 - settled[picks[-1], : len(own)])

@@ -10,7 +10,6 @@ from threadpoolctl import ThreadpoolController
 from ssvq.core import (
     MODELS,
     Fit,
-    Floats,
     Indices,
     InputError,
     Mask,
@@ -30,18 +29,13 @@ from ssvq.learn.guided.constants import DEFAULTS, Constants
 from ssvq.learn.guided.geometry import FIRST_RANK, RANK, Geometry, embed
 from ssvq.learn.guided.graph import NEIGHBOURS
 from ssvq.learn.guided.hits import nearest_labels, nearest_marked
-from ssvq.learn.guided.model import CANDIDATES, Labels, Learnt, learn_rule, prediction, testable
+from ssvq.learn.guided.model import CANDIDATES, Labels, learn_rule, prediction, testable
 from ssvq.learn.papers.models import cross_validated
 from ssvq.learn.published import published_prediction
-from ssvq.learn.questions import PICKS, Doubts, rank_questions, with_tests
+from ssvq.learn.questions import PICKS, Doubts, rank_questions, reasons, with_tests
 from ssvq.learn.support import DistanceHomology
 
 Embed = Callable[[Neighbours, Constants, int, int, Progress], Geometry]
-_MIX = 0.3
-_SH = 1
-_TORN = 0.75
-_LONE_LABELS = 0.2
-"""The share of labels that are alone in their class at which the queue explores the most."""
 _BLAS = ThreadpoolController()
 
 
@@ -93,6 +87,7 @@ def train(
     seed: int = 0,
     error_rate: float = 0.1,
     avoid: Mask | None = None,
+    parked: Mask | None = None,
     threads: int = 1,
     progress: Progress = no_progress,
 ) -> Fit:
@@ -110,8 +105,8 @@ def train(
         (classes, levels): each class, then those above it, padded with -1. Flat by default.
     model, seed, error_rate
         As in the project's settings.
-    avoid
-        (n,) records that are never queued.
+    avoid, parked
+        (n,) records that are never queued; and those of them that a curator has seen and put off.
     threads, progress
         These never change the result.
     """
@@ -161,28 +156,20 @@ def train(
             prototypes = exemplars.of_codebook(
                 codebook, space.proximity, y, said.predicted, said.called
             )
-        shares = learnt.guesses.ranking.shares(space.constants.softness * _SH)
-        clear = shares[:, 0] / shares.sum(axis=1).clip(1e-20)
-        doubts = Doubts(
-            geometry.points,
-            space.neighbours,
-            closeness,
-            _doubt(learnt, clear, closeness, space.constants),
-            nearest.distances[:, 0],
-            space.judge.related(),
-        )
-        queue = rank_questions(doubts, askable, seed, space.constants)
+        parked = np.zeros(len(y), bool) if parked is None else parked
+        doubts = Doubts.of_model(learnt, geometry, space.neighbours, nearest, closeness, parked)
+        queue = rank_questions(doubts, askable, space.judge.related(), seed, space.constants)
     tests = spot_checks.due(testable(learnt.guesses), labels.turns, y, PICKS)
     queue, tests = with_tests(queue, tests, int((y >= 0).sum()), space.constants.test_every)
-    reasons = _reasons(learnt, clear)
-    reasons[tests] = Reason.TEST
+    why = reasons(learnt, space.constants)
+    why[tests] = Reason.TEST
     return Fit(
         **{name: getattr(said, name) for name in Prediction.__annotations__}
         | {"prototype": prototypes.assigned},
         prototypes=prototypes,
         rule=learnt.rule,
         queue=queue,
-        reasons=reasons,
+        reasons=why,
         held_out=held_out,
         suspicion=suspicion,
     )
@@ -211,22 +198,6 @@ def _with_labels_first(said: Prediction, y: Indices) -> Prediction:
     )
 
 
-def _doubt(learnt: Learnt, clear: Floats, closeness: Floats, constants: Constants) -> Floats:
-    """Say how much is unknown about each record, from 0 to 1.
-
-    While many classes have a single label, more are still to be found (Good and Turing), so a
-    record with no label near it is in doubt however clear its best class.
-    """
-    exploring = np.clip(learnt.rule.experience.lone[0] / _LONE_LABELS, constants.exploration, 1)
-    unsure = 1 - learnt.options.probability[:, 0]
-    return 1 - clear * (1 - exploring * (1 - closeness)) * (1 - _MIX * unsure)
-
-
-def _reasons(learnt: Learnt, clear: Floats) -> Indices:
-    cases = [~learnt.guesses.supported, clear < _TORN]
-    return np.select(cases, [Reason.UNLIKE, Reason.BETWEEN], Reason.REPRESENTATIVE).astype(np.int8)
-
-
 def _without_labels(
     space: Space, askable: Mask, seed: int, threads: int, progress: Progress
 ) -> Fit:
@@ -235,7 +206,7 @@ def _without_labels(
     nobody, nothing, everyone = np.full(n, -1), np.zeros(0, int), np.ones(n, bool)
     points = space.geometry(FIRST_RANK, threads, progress).points
     related = space.judge.related()
-    doubts = Doubts(points, space.neighbours, np.zeros(n), np.ones(n), np.full(n, np.inf), related)
+    doubts = Doubts(points, space.neighbours, np.zeros(n), np.ones(n), np.full(n, np.inf))
     mixtures = SparseRows(np.zeros(0), nothing, np.zeros(1, int))
     return Fit(
         candidates=np.full((n, CANDIDATES), -1, np.int32),
@@ -250,7 +221,7 @@ def _without_labels(
         best_hit=nobody,
         prototypes=Prototypes(nothing, nothing, nothing, mixtures, nobody),
         rule=None,
-        queue=rank_questions(doubts, askable, seed, space.constants),
+        queue=rank_questions(doubts, askable, related, seed, space.constants),
         reasons=np.full(n, Reason.REPRESENTATIVE, np.int8),
         held_out=nobody,
         suspicion=np.zeros(n),

@@ -57,6 +57,7 @@ def fit_result(
         seed=settings.seed,
         error_rate=settings.error_rate,
         avoid=np.array([record in state.parked or record in state.labels for record in ids]),
+        parked=np.array([record in state.parked for record in ids]),
         threads=threads,
         progress=progress,
     )

@@ -18,32 +18,30 @@ class Constants:
     """How quickly an edge's weight falls with its length."""
 
     # The geometry
-    wide_leak: float = 0.01
+    wide_leak: float = 0.006
     """The chance a step that a long walk ends. Long walks show whole families."""
-    close_leak: float = 0.12
+    close_leak: float = 0.1
     """The same for short walks, which show the groups within a family."""
 
     # The prototypes
     clade: float = 0.15
     """The least cosine at which labels of one class start in one prototype."""
     growth: float = 0.1
-    """A label starts a prototype for records that are this many times as far from it as from
-    its present prototype, or less. With 0 none is grown."""
+    """A label starts a prototype for records whose distance to it is at most this share of that
+    to its present prototype. With 0 none is grown."""
     rate: float = 0.5
     """The step length of gradient training. With 0 prototypes are not trained."""
     steepness: float = 6.0
     """Of the sigmoid in equation 2."""
     pull: float = 4.0
     """The weight of a prototype's unlabelled members against that of its labels."""
-    hint_weight: float = 0.25
-    """The weight of an unverified name against that of a person's label."""
 
     # The distance to a prototype
     floor: float = 0.1
     """Added to distances before a ratio or logarithm is taken."""
-    hit_weight: float = 0.2
+    hit_weight: float = 0.15
     """The weight of the best hit among a prototype's labels, before held-out labels adapt it."""
-    softness: float = 6.0
+    softness: float = 8.0
     """Log odds for each unit of distance, before held-out labels adapt it."""
     evenness: float = 0.4
     """How firmly classes of nearly one size are drawn to that size."""
@@ -53,16 +51,24 @@ class Constants:
     """The weights of `Features.named`: the log odds that a record's class has a name."""
     right_odds: tuple[float, ...] = (0.55, 4.4, -2.7, 1.45)
     """The weights of `Features.right`: the log odds that the guess is then right."""
+
+    # The queue
+    exploration: float = 2.0
+    """Times the root of the share of lone labels: the doubt about a record far from all labels."""
+    reach: float = 6.0
+    """The power of the cosine with which an answer settles other records."""
+    focus: float = 1.5
+    """The power of doubt, which keeps slight doubts about many from outweighing a real one."""
+
+    # Chosen, not fitted
+    hint_weight: float = 0.25
+    """The weight of an unverified name against that of a person's label."""
     firmness: float = 3.0
     """How firmly the defaults are held against a project's own held-out labels."""
     caution: float = 0.6
     """Taken from the log odds that a class has a name, when the calls' errors are added up."""
-
-    # The queue
-    exploration: float = 0.25
-    """The least doubt about a record that no label is near."""
-    reach: float = 6.0
-    """The power of the cosine with which an answer settles other records."""
+    singleton: float = 0.25
+    """The weight in the queue of a record with no relative, whose answer settles no other."""
     test_every: int = 10
     """One question in this many tests a class at random. With 0 none does."""
 
