@@ -6,6 +6,7 @@ WORK_FOLDER keeps the alignments from run to run. Needs HMMER and BLAST+ on the 
 """
 
 import argparse
+import gzip
 import io
 import resource
 import subprocess
@@ -121,9 +122,9 @@ def uniprot_classes(path, work):
 
 
 def speed(data, work, many):
-    path = next((data / "scale").glob("uniprot_20k*"))
+    path = data / "scale" / "uniprot_20k.fasta.gz"
     queries = work / "uniprot.fasta"
-    queries.write_bytes(fasta(usable(path)).data)
+    queries.write_bytes(gzip.decompress(path.read_bytes()))
     if many:
         project = uniprot_classes(path, work)
     else:

@@ -5,6 +5,7 @@ from contextlib import suppress
 
 import pandas as pd
 
+from benchmarks import draws
 from ssvq import File, Project
 from ssvq.io import read_records
 
@@ -58,4 +59,4 @@ def label_from_queue(project, answers, budget):
 
 
 def print_row(*cells):
-    print("|", " | ".join(f"{c:.1f}" if isinstance(c, float) else str(c) for c in cells), "|")
+    draws.print_row(*(f"{cell:.1f}" if isinstance(cell, float) else cell for cell in cells))

@@ -69,7 +69,7 @@ def outcome(ids, labels, given, answers):
     return int((labels != "")[truth == ""].sum()), 100 * float((labels == truth)[asked].mean())
 
 
-def test_alone(project, answers):
+def judged_alone(project, answers):
     """The same for the homology test alone, with no alignment kept; and its CPU seconds."""
     view = project.snapshot()
     model, kind, scoring = view.model, view.settings.kind, view.settings.scoring
@@ -86,14 +86,14 @@ def test_alone(project, answers):
 
 
 def vary(project, answers):
-    print_row("as set", *test_alone(project, answers))
+    print_row("as set", *judged_alone(project, answers))
     for name, values in VARIED.items():
         if name.startswith("MODEL") and not project.snapshot().settings.scoring.language_model:
             continue
         usual = getattr(limits, name)
         for value in values:
             setattr(limits, name, value)
-            print_row(f"{name} {value}, not {usual}", *test_alone(project, answers)[:2])
+            print_row(f"{name} {value}, not {usual}", *judged_alone(project, answers)[:2])
         setattr(limits, name, usual)
 
 

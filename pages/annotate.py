@@ -7,5 +7,7 @@ PURPOSE = "Here you classify new sequences with the project's classes."
 project, view = frame.begin(PURPOSE)
 annotating.need_sequences(view)
 frame.need_classes(view, PURPOSE)
-if (files := annotating.ask()) and (found := annotating.annotate(project, view, files)):
+if not (files := annotating.ask()):
+    annotating.warm_up(project, view)
+elif found := annotating.annotate(project, view, files):
     annotating.show(project, view, files, found)

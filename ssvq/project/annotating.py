@@ -34,7 +34,8 @@ class Annotation(NamedTuple):
         """The IDs in set B that match a class, which a person's label would settle."""
         from ssvq.core.support import NoCall
 
-        related = self.table["no_call_reason"] != NoCall.UNRELATED.words
+        others = [reason.words for reason in (NoCall.UNRELATED, NoCall.REPEATS, NoCall.PARTIAL)]
+        related = ~self.table["no_call_reason"].isin(others)
         return self.table["id"][self.table["in_set_b"] & related].tolist()
 
     @property

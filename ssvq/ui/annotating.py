@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from functools import partial
 from hashlib import blake2b
 from typing import TYPE_CHECKING
@@ -46,6 +47,14 @@ def ask() -> list[File]:
     if not files:
         st.caption("They are compared with this project, and nothing in it changes.")
     return files
+
+
+def warm_up(project: Project, view: Snapshot) -> None:
+    """Load what annotating needs while the curator fetches a sequence, to answer at once."""
+    if not view.stale and not st.session_state.get("annotate ready"):
+        st.session_state["annotate ready"] = True
+        with suppress(SsvqError):  # It is reported if there is something to annotate.
+            project.annotation_evidence(view.record_at(0), view)
 
 
 def annotate(project: Project, view: Snapshot, files: list[File]) -> Annotation | None:

@@ -13,7 +13,7 @@ from ssvq.curation.homology.fusions import second_classes
 from ssvq.curation.homology.likeness import Likeness
 from ssvq.curation.homology.links import Edges, Ties, flaws
 from ssvq.curation.homology.matcher import Matcher
-from ssvq.curation.homology.tracing import TRIES, Records, Tracing
+from ssvq.curation.homology.tracing import Records, Tracing
 from ssvq.proximity.alignment.encoding import encode
 from ssvq.proximity.alignment.significance import karlin_altschul
 from ssvq.proximity.dissimilarity import (
@@ -143,8 +143,11 @@ class SequenceHomology:
         prospects = self._foresee(near, self._selves(sequences), vectors)
         edges = _listed(near, prospects.possible)
         usable = ties.firm[edges.parent] & (ties.classes[edges.parent] == predicted[edges.child])
-        tracing.try_in_turn(records, edges.where(usable), 2 * TRIES)
-        tracing.try_labelled(records, np.flatnonzero(prospects.crowded() & (records.ties.root < 0)))
+        # Few are tried, as a genome has many proteins that share a domain and fail every link.
+        tracing.try_in_turn(records, edges.where(usable), RELATIVES_TRIED)
+        # Only a sequence with no member of the class among its nearest is tried with others.
+        apart = np.setdiff1d(np.flatnonzero(prospects.crowded()), edges.child[usable])
+        tracing.try_labelled(records, apart)
         self._ask_model(tracing, records, Likeness(near, prospects.similarity))
         contested = tracing.contested(_listed(self._neighbours, self._prospects.close))
         twins = tracing.twins(records, _listed(near, prospects.close), contested)
