@@ -17,6 +17,7 @@ from ssvq.proximity.cache import columns, listed_pairs
 from ssvq.proximity.search import graph as graphs
 from ssvq.proximity.search import polls, prefilter
 from ssvq.proximity.search.band import estimate
+from ssvq.proximity.search.index import exact_partners
 from ssvq.proximity.search.shortlist import Shortlists, offer
 
 AMINO = "ACDEFGHIKLMNPQRSTVWY"
@@ -300,3 +301,24 @@ def test_shortlists_keep_the_nearest_whatever_the_order():
             )
     assert (one.targets == np.argsort(np.minimum(best, best.T), kind="stable")[:, :8]).all()
     assert all(map(np.array_equal, one, other))
+
+
+def test_long_relatives_are_all_aligned_and_long_strangers_are_not(work):
+    rng = np.random.default_rng(0)
+    relatives = evolve([drawn(rng, AMINO, 400)], 16, AMINO, 0.1, rng)
+    strangers = [drawn(rng, AMINO, 400) for _ in range(100)]
+    indices = compare(records(relatives + strangers), SPARSE, None).neighbours(15).indices
+    assert (indices[:16] >= 0).all() and (indices[:16] < 16).all()
+    assert work()["pairs"] <= 16 * 15 // 2 + 100 * prefilter.FEWEST
+
+
+def test_an_added_record_reaches_relatives_that_share_no_seed_with_it(tmp_path, monkeypatch):
+    rng = np.random.default_rng(5)
+    family = evolve([drawn(rng, AMINO, 150)], 9, AMINO, 0.1, rng)
+    graph(family[1:] + families(100), tmp_path)
+
+    def only_the_nearest(encoded, distance, queries, targets, k, *rest):
+        return exact_partners(encoded, distance, queries, targets, 2, *rest)
+
+    monkeypatch.setattr(graphs, "exact_partners", only_the_nearest)
+    assert set(graph(family + families(100), tmp_path)[0][0][:8]) == set(range(1, 9))

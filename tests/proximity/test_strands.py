@@ -62,3 +62,18 @@ def test_both_strands_are_the_default_but_raw_scores_stay_raw(tmp_path):
     assert pair_matrix(file, scores=True)[1][0, 1] < 40
     both = pair_matrix(file, scores=True, scoring=Scoring(both_strands=True))[1]
     assert both[0, 1] == 2 * len(gene)
+
+
+def test_diagonals_are_mirrored_through_a_reversed_neighbour():
+    """a faces b's other strand, and b faces c. So a faces c's other strand, where they overlap."""
+    shortlist = pytest.importorskip("ssvq.proximity.search.shortlist")
+    gene = drawn(np.random.default_rng(0), "ACGT", 300)
+    a, b, c = gene[10:200], reverse_complement(gene[50:290]), reverse_complement(gene[:220])
+    texts, lengths = [a, b, c, *map(reverse_complement, (a, b, c))], np.array([190, 240, 220])
+    lists, suggested = shortlist.Shortlists.empty(3, 40), np.empty((9, 3), np.int32)
+    known = np.array([[0, 4, -40], [1, 2, -70]], np.int32)
+    shortlist.offer(lists, lengths, known, np.ones(2, np.float32), np.ones(2, bool), 0)
+    found = suggested[: shortlist.suggest(lists, lengths, 0, 3, suggested)]
+    assert found[:, :2].tolist() == [[0, 5], [2, 3]]
+    for own, partner, diagonal in [*known, *found]:
+        assert texts[own][90:130] == texts[partner][90 + diagonal : 130 + diagonal]
