@@ -6,7 +6,7 @@ import re
 from base64 import b64encode
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from itertools import accumulate
+from itertools import accumulate, groupby
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -112,9 +112,14 @@ def coverage(pair: PairAlignment, a_length: int, b_length: int) -> Html:
 def _bands(string: str, top: int, left: float = 0) -> str:
     density = banding(string)
     greys = 235 - 180 * (density - density.min()) // max(np.ptp(density), 1)
+    shapes, at = defaultdict(list), left
+    for grey, run in groupby(greys.tolist()):
+        size = len(list(run))
+        shapes[grey].append(f"M{at} {top}h{size + 0.1}v10H{at}z")
+        at += size
     return "".join(
-        f'<path d="M{left + at} {top}h1.1v10h-1.1z" fill="rgb({grey},{grey},{grey})"/>'
-        for at, grey in enumerate(greys.tolist())
+        f'<path d="{"".join(parts)}" fill="rgb({grey},{grey},{grey})"/>'
+        for grey, parts in shapes.items()
     )
 
 

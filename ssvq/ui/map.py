@@ -39,8 +39,8 @@ def select_on(view: Snapshot, shown: MapView, by: str) -> list[str]:
     for number, (name, own) in enumerate(members.items(), 1):
         series[own] = number
         entries.append({"name": name, "colour": colouring.colours[name]})
-        if number <= _NAMED and not colouring.scale:
-            entries[-1]["at"] = name_place(shown.points[own])
+        if number <= _NAMED and not colouring.scale and not shown.alone[own].all():
+            entries[-1]["at"] = name_place(shown.points[own[~shown.alone[own]]])
 
     def describe(position: str) -> list[str]:
         record = view.records.items[int(position)]

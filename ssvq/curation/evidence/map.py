@@ -60,9 +60,8 @@ class MapView:
         self._table = table
         self.positions: Indices = layout.positions[shown]
         self.points: Floats = layout.points[shown]
-        single = grouping.sizes[grouping.numbers[self.positions]] < 2
-        self.alone = single & (table["label"] == "").to_numpy()
-        """Records with neither a group nor a class."""
+        self.alone = grouping.sizes[grouping.numbers[self.positions]] < 2
+        """Marks the records that are in no group."""
 
     def roles(self) -> Indices:
         """Return each point's `Role`."""

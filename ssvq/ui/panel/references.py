@@ -35,13 +35,18 @@ def show(project: Project, view: Snapshot, record: Record, key: str) -> None:
                 placeholder="Find a class",
                 label_visibility="collapsed",
             )
-            near = st.pills(
-                "Classes",
-                ["Only classes among its nearest records"],
-                key=f"references near {key}",
-                label_visibility="collapsed",
-            )
-            classes = list(project.references(record.id, None, view)) if near else classes
+            words = "Only the classes of its nearest records"
+            if (
+                st.pills(
+                    "Classes",
+                    [words],
+                    default=words,
+                    key=f"references near {key}",
+                    label_visibility="collapsed",
+                )
+                and not query.strip()
+            ):
+                classes = list(project.references(record.id, None, view)) or classes
             classes = [name for name in classes if query.strip().casefold() in name.casefold()]
             if (pages := -(-len(classes) // CLASSES_A_PAGE)) > 1:
                 page = st.pagination(pages, key=f"references page {key} {pages}")
