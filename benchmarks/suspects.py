@@ -23,6 +23,7 @@ from ssvq.io import read_records
 SWAPS, TOP, SEEDS = 20, 50, 5
 UNIPROT_RECORDS = 3300
 CONSTANTS = {
+    "PATH_POWER": (2, 8),
     "RANK_DECAY": (0.6, 0.9),
     "FAR_QUANTILE": (0.8, 0.97),
     "STRAY": (0.3, 0.7),
@@ -60,8 +61,7 @@ def measure(project, labels, smallest=3, keep=None):
         given = dict(rng.sample(list(labels.items()), keep)) if keep else labels
         swaps = plant(given, rng, smallest)
         step = project.set_labels(given | swaps)
-        # With most records labelled, the neighbour lists decide and the model plays no part.
-        table = project.suspects(None if keep else project.snapshot())
+        table = project.suspects(project.snapshot())  # It needs only the neighbour lists.
         top = SWAPS if keep else TOP
         found.append((table["id"][:top].isin(swaps).sum(), (table["suspicion"] > 0.5).sum()))
         project.undo(step)

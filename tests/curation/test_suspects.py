@@ -5,6 +5,8 @@ import pytest
 
 from ssvq import File, Project, TableOptions
 from ssvq.cli import main
+from ssvq.core import Neighbours
+from ssvq.curation.review.misfits import named_neighbours
 
 FAMILIES, MEMBERS, LONERS = 12, 5, 60
 
@@ -38,6 +40,15 @@ def test_a_swapped_label_is_the_first_suspect_among_few_labels(project):
     project.set_labels({record: next(other for other in state.classes if other != name)})
     first = project.suspects().iloc[0]
     assert (first["id"], first["others_say"]) == (record, name)
+
+
+def test_named_neighbours_are_reached_through_unnamed_ones():
+    """On a line of five records, with only the ends and the fourth named."""
+    indices = np.array([[1, -1], [0, 2], [1, 3], [2, 4], [3, -1]])
+    line = Neighbours(indices, np.where(indices >= 0, 1.0, np.inf))
+    found = named_neighbours(line, np.array([True, False, False, True, True]))
+    assert found.indices[[0, 3, 4]].tolist() == [[3, -1], [4, 0], [3, -1]]
+    assert found.distances[3].tolist() == pytest.approx([1, 3**0.25])
 
 
 def test_mistakes_lead_and_synonyms_and_loners_are_no_suspects(named):

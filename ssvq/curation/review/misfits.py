@@ -10,9 +10,12 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
+from scipy.sparse.csgraph import dijkstra
 
 from ssvq.core import Floats, Indices, Mask, Neighbours
 
+PATH_POWER = 4.0
+"""A path's length is this norm of its steps, so that many short ones beat a single leap."""
 RANK_DECAY = 0.8
 """Each named neighbour counts this much of the one before it."""
 FAR_QUANTILE = 0.9
@@ -36,6 +39,37 @@ class Misfits(NamedTuple):
     """That class's share of the vote."""
     own_vote: Floats
     """The share of the record's own class."""
+
+
+def named_neighbours(near: Neighbours, named: Mask) -> Neighbours:
+    """Give each named record its nearest named ones, reached through unnamed ones if need be.
+
+    Each unnamed record joins the named one that is nearest by a path. An edge between two such
+    territories then links their owners. Unnamed records keep their own neighbours.
+    """
+    n, k = near.indices.shape
+    starts, places = np.nonzero(near.indices >= 0)
+    if named.all() or not named.any() or not len(starts):
+        return near
+    ends = near.indices[starts, places]
+    # A sparse graph would drop the edges of length 0 between identical records.
+    steps = np.maximum(near.distances[starts, places].astype(float) ** PATH_POWER, 1e-100)
+    graph = sparse.csr_array((steps, (starts, ends)), shape=(n, n))
+    depth, _, owner = dijkstra(
+        graph, False, np.flatnonzero(named), return_predecessors=True, min_only=True
+    )
+    crossing = (owner[starts] != owner[ends]) & (owner[starts] >= 0)
+    starts, ends = starts[crossing], ends[crossing]
+    lengths = np.tile(depth[starts] + steps[crossing] + depth[ends], 2) ** (1 / PATH_POWER)
+    rows, others = owner[np.r_[starts, ends]].astype(np.int64), owner[np.r_[ends, starts]]
+    order = np.lexsort((lengths, rows))
+    order = order[np.sort(np.unique((rows * n + others)[order], return_index=True)[1])]
+    rank = np.arange(len(order)) - np.searchsorted(rows[order], rows[order])
+    order, rank = order[rank < k], rank[rank < k]
+    indices = np.where(named[:, None], -1, near.indices)
+    distances = np.where(named[:, None], np.inf, near.distances)
+    indices[rows[order], rank], distances[rows[order], rank] = others[order], lengths[order]
+    return Neighbours(indices, distances)
 
 
 def misfits(near: Neighbours, classes: Indices, agree: Mask) -> Misfits:

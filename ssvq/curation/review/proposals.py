@@ -5,8 +5,10 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
+from ssvq.core import Mask
+from ssvq.core.levels import within
 from ssvq.curation.overview import overview
-from ssvq.curation.review.suspects import SUSPECT, Names, differ
+from ssvq.curation.review.suspects import HEARD, SUSPECT, Names
 from ssvq.curation.snapshot import Snapshot
 from ssvq.proximity.alignment.traceback import hit_figures
 from ssvq.store.state import LabelState
@@ -38,13 +40,13 @@ def review(view: Snapshot) -> pd.DataFrame:
     )
     sources = np.array([_source(state, record) for record in found.ids])
     decided, labelled = sources == "curator", sources != ""
-    doubted = ~decided & (found.suspicion > SUSPECT)
+    doubted = ~decided & (found.misfits.suspicion > SUSPECT)
     others = np.where(found.others_say != found.names, found.others_say, "")
-    backed = np.where(found.misfits.own_vote > 0.25, found.names, "")
+    backed = np.where(found.misfits.own_vote > HEARD, found.names, "")
     by_model = ~labelled & (call != "") & ~(doubted & (call == found.names))
     ways = [decided, by_model, doubted, labelled]
     proposed = np.select(ways, [found.names, call, others, found.names], backed)
-    changed = differ(renamed, proposed, view.settings.levels)
+    changed = _differ(renamed, proposed, view.settings.levels)
     verdicts = {
         "corrected": decided & changed,
         "confirmed": decided,
@@ -64,7 +66,7 @@ def review(view: Snapshot) -> pd.DataFrame:
             "proposed_name": proposed[rows],
             "verdict": verdict[rows],
             "probability": np.where(by_model, calls["probability"], np.nan)[rows],
-            "suspicion": np.where(old != "", found.suspicion.round(4), np.nan)[rows],
+            "suspicion": np.where(old != "", found.misfits.suspicion.round(4), np.nan)[rows],
             "evidence": found.evidence(rows, proposed[rows]),
             "nearest": found.nearest(rows, proposed[rows]),
             "description": calls["description"].to_numpy()[rows],
@@ -94,6 +96,12 @@ def with_alignments(view: Snapshot, table: pd.DataFrame) -> pd.DataFrame:
     }
     joined = table.join(pd.DataFrame(figures, index=table.index[changing], dtype=float))
     return joined[[*joined.columns.drop("description"), "description"]]
+
+
+def _differ(first: np.ndarray, second: np.ndarray, separator: str) -> Mask:
+    """Mark the pairs of names of which neither is the other, nor lies below it."""
+    pairs = zip(first, second, strict=True)
+    return ~np.array([within(a, b, separator) or within(b, a, separator) for a, b in pairs], bool)
 
 
 def _source(state: LabelState, record: str) -> str:

@@ -5,16 +5,16 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from ssvq.core import Floats, Indices, Mask, levels
-from ssvq.curation.review.misfits import Misfits, misfits
+from ssvq.core import Indices, Mask, levels
+from ssvq.curation.review.misfits import Misfits, misfits, named_neighbours
 from ssvq.curation.snapshot import Snapshot
 
 SUSPECT = 0.5
 """A name with more suspicion than this deserves a look."""
 SLACK = 1.25
 """A synonym's records may lie this much farther from a class than its members from each other."""
-ENOUGH_VOICES = 4
-"""With fewer named neighbours than this, the model's opinion makes up the difference."""
+HEARD = 0.25
+"""A class is named as what the neighbours say only if it has this share of their vote."""
 
 
 class Names:
@@ -25,7 +25,7 @@ class Names:
 
     def __init__(self, view: Snapshot) -> None:
         state = view.state
-        self.view, self.near = view, view.model.neighbours
+        self.view = view
         self.ids = view.records.ids[view.model.positions]
         given = state.open_hints | state.evidence
         self.names = np.array([given.get(record, "") for record in self.ids], object)
@@ -33,6 +33,7 @@ class Names:
         self.classes = np.append(classes, "").astype(object)
         """The names by number, then "", so that number -1 has no name."""
         self.numbers: Indices = np.where(self.names == "", -1, numbers)
+        self.near = named_neighbours(view.model.neighbours, self.numbers >= 0)
         self.theirs: Indices = np.append(self.numbers, -1)[self.near.indices]
         """The class of each neighbour."""
 
@@ -61,34 +62,11 @@ class Names:
         return misfits(self.near, self.numbers, self.agree)
 
     @cached_property
-    def _heard(self) -> Floats:
-        return np.minimum((self.theirs >= 0).sum(axis=1) / ENOUGH_VOICES, 1)
-
-    @cached_property
-    def _model_says(self) -> tuple[np.ndarray, Floats]:
-        """The model's class for each row without its own name, and how far that contradicts it."""
-        view, fit, y = self.view, self.view.model.fit, self.view.model.y
-        guess = view.names[np.where(y >= 0, fit.held_out, fit.predicted)]
-        against = np.where(y >= 0, fit.suspicion, fit.probability * fit.called)
-        current = (y < 0) | (view.names[y] == self.names)
-        alone = np.bincount(self.numbers + 1)[self.numbers + 1] == 1
-        fits = (y < 0) & ~differ(guess, self.names, view.settings.levels)
-        return guess, np.nan_to_num(against) * (current & ~alone & ~fits)
-
-    @cached_property
-    def suspicion(self) -> Floats:
-        """From 0 to 1 for each row that has a name."""
-        by_model = (1 - self._heard) * self._model_says[1]
-        return (self._heard * self.misfits.suspicion + by_model) * (self.numbers >= 0)
-
-    @cached_property
     def others_say(self) -> np.ndarray:
         """The class that the other names point to; empty where they point nowhere."""
-        found = self.misfits
-        rival = np.where(found.rival_vote > 0.25, self.classes[found.rival], "")
-        by_neighbours = np.where(found.own_vote >= found.rival_vote, self.names, rival)
-        by_neighbours[np.maximum(found.own_vote, found.rival_vote) == 0] = ""
-        return np.where(self._heard > 0.5, by_neighbours, self._model_says[0])
+        votes = self.misfits
+        best = np.where(votes.own_vote >= votes.rival_vote, self.names, self.classes[votes.rival])
+        return np.where(np.maximum(votes.own_vote, votes.rival_vote) > HEARD, best, "")
 
     def evidence(self, rows: Indices, others: np.ndarray) -> list[str]:
         """Say for some rows how many neighbours have the name `others`, and how many their own."""
@@ -112,15 +90,6 @@ class Names:
         return np.where(found.any(axis=1), nearest, "")
 
 
-def differ(first: np.ndarray, second: np.ndarray, separator: str) -> Mask:
-    """Mark the pairs of names of which neither is the other, nor lies below it."""
-    pairs = zip(first, second, strict=True)
-    return np.array(
-        [not (levels.within(a, b, separator) or levels.within(b, a, separator)) for a, b in pairs],
-        bool,
-    )
-
-
 def _in_words(named: int, with_other: int, with_own: int, own: str, other: str) -> str:
     if not named:
         return "no near record has a name"
@@ -135,7 +104,7 @@ def suspects(view: Snapshot) -> pd.DataFrame:
     """List people's labels and the unverified names, the most doubtful first."""
     found, labels = Names(view), view.state.labels
     rows = np.flatnonzero(found.numbers >= 0)
-    rows = rows[np.argsort(-found.suspicion[rows], kind="stable")]
+    rows = rows[np.argsort(-found.misfits.suspicion[rows], kind="stable")]
     rows = rows[[record not in view.blind for record in found.ids[rows]]] if view.blind else rows
     ids, evidence = found.ids[rows], view.state.evidence
     return pd.DataFrame(
@@ -143,7 +112,7 @@ def suspects(view: Snapshot) -> pd.DataFrame:
             "id": ids,
             "label": found.names[rows],
             "others_say": found.others_say[rows],
-            "suspicion": found.suspicion[rows].round(4),
+            "suspicion": found.misfits.suspicion[rows].round(4),
             "source": [labels[record].source if record in evidence else "hint" for record in ids],
             "evidence": found.evidence(rows, found.others_say[rows]),
             "description": [view.records[record].description for record in ids],
