@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shutil
 import sys
 from io import TextIOWrapper
 from typing import TYPE_CHECKING, ClassVar
@@ -44,6 +45,7 @@ class Meter:
 
             self.clear()
             pause = TERMINAL_SECONDS if sys.stderr.isatty() else LOG_SECONDS
+            columns, lines = shutil.get_terminal_size()
             bar = Meter._bar = tqdm(
                 desc=stage,
                 total=1.0,
@@ -52,6 +54,8 @@ class Meter:
                 mininterval=pause,
                 miniters=0,
                 leave=False,
+                ncols=columns - 1,  # tqdm itself draws nothing where a terminal gives no size
+                nrows=lines,
                 smoothing=0,
                 bar_format="{desc}: {percentage:3.0f}%|{bar}| {remaining} left",
             )
