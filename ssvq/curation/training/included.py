@@ -6,12 +6,12 @@ from zlib import crc32
 
 import numpy as np
 
-from ssvq import __version__
 from ssvq.core import Indices, Neighbours, Progress, Proximity, Records, no_progress
-from ssvq.core.arrays import read_arrays, save_arrays
 from ssvq.curation.columns.model import ColumnModel
 from ssvq.curation.homology import homology_of
 from ssvq.curation.snapshot import Snapshot
+from ssvq.curation.training import geometries
+from ssvq.curation.training.geometries import geometry_key
 from ssvq.learn.guided.constants import Constants
 from ssvq.learn.guided.geometry import RANK, Geometry, embed
 from ssvq.learn.train import Space
@@ -64,34 +64,23 @@ class Included:
 
     def drop_other_geometries(self, key: str) -> None:
         """Delete saved geometries, other than this one and that of the usual dissimilarities."""
-        kept = {_file(self.cache, name) for name in (key, geometry_key(self.space.neighbours))}
-        for file in set(self.cache.glob("geometry-*.npz")) - kept:
-            file.unlink(missing_ok=True)
+        geometries.drop_others(self.cache, key, geometry_key(self.space.neighbours))
 
     def _saved_geometry(
         self, near: Neighbours, constants: Constants, rank: int, threads: int, progress: Progress
     ) -> Geometry:
+        """Load the geometry, or else make and save it. A large set's carries over small changes."""
         if rank != RANK:
             return embed(near, constants, rank, threads, progress)
-        key = geometry_key(near)
-        if (found := load_geometry(self.cache, key)) is None:
-            found = embed(near, constants, rank, threads, progress)
-            arrays = {"unit": found.unit, "values": found.values, "vectors": found.vectors}
-            save_arrays(_file(self.cache, key), **arrays)
+        if found := geometries.load_geometry(self.cache, key := geometry_key(near)):
+            return found
+        pairs = zip(self.ids, self.sequences, strict=True)
+        records = np.array([crc32(a.encode()) << 32 | crc32(b.encode()) for a, b in pairs], "u8")
+        searched = not self.proximity.all_pairs and self._settings.kind != "matrix"
+        scoring = repr(self._settings.scoring) if near is self.space.neighbours else ""
+        carried = (
+            searched and scoring and geometries.carried_over(self.cache, records, scoring, near)
+        )
+        found, changed = carried or (embed(near, constants, rank, threads, progress), 0)
+        geometries.save_geometry(self.cache, key, found, records, scoring, changed)
         return found
-
-
-def geometry_key(neighbours: Neighbours) -> str:
-    """Name the geometry that this release makes from these neighbours."""
-    sums = (f"{crc32(np.ascontiguousarray(part).data):08x}" for part in neighbours)
-    return "-".join([__version__, *sums])
-
-
-def load_geometry(cache: Path, key: str) -> Geometry | None:
-    """Read a saved geometry; None if it is gone or damaged."""
-    saved = read_arrays(_file(cache, key), "unit", "values", "vectors")
-    return Geometry(float(saved["unit"]), saved["values"], saved["vectors"]) if saved else None
-
-
-def _file(cache: Path, key: str) -> Path:
-    return cache / f"geometry-{key}.npz"

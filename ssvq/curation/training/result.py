@@ -9,7 +9,8 @@ from ssvq.core import Fit, Indices, Neighbours, Progress, levels
 from ssvq.core.support import NoCall
 from ssvq.curation.classes.thresholds import below_threshold
 from ssvq.curation.snapshot import Snapshot
-from ssvq.curation.training.included import Included, geometry_key
+from ssvq.curation.training.geometries import geometry_key
+from ssvq.curation.training.included import Included
 from ssvq.learn.guided.hits import nearest_marked
 from ssvq.learn.train import Space, train
 from ssvq.store.content import now

@@ -20,7 +20,8 @@ from ssvq.core import (
     no_progress,
 )
 from ssvq.curation.snapshot import Snapshot
-from ssvq.curation.training.included import Included, load_geometry
+from ssvq.curation.training.geometries import load_geometry
+from ssvq.curation.training.included import Included
 from ssvq.curation.training.result import fit_result
 from ssvq.learn.guided.geometry import RANK, Geometry
 from ssvq.learn.guided.model import Supporter, predict_new

@@ -4,14 +4,14 @@ The points do not depend on the labels, so one `Geometry` serves every retrain.
 """
 
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components, reverse_cuthill_mckee
 
-from ssvq.core import Floats, Neighbours, Progress, no_progress
+from ssvq.core import Floats, Indices, Neighbours, Progress, no_progress
 from ssvq.learn.guided.constants import DEFAULTS, Constants
 from ssvq.learn.guided.graph import EDGES, weighted_graph
 
@@ -26,6 +26,7 @@ _HIGHEST_DEGREE = 14
 _LOG_GAIN = 6.0
 """The most that one pass may amplify an eigenvector, which single precision can bear."""
 _COLUMNS_AT_ONCE = 32
+_SETTLING_STEPS = 10
 _MEAN_EIGENVALUE = 0.8
 
 
@@ -54,13 +55,27 @@ class Geometry:
 
     def place(self, neighbours: Neighbours) -> Floats:
         """Return points for new records: weighted means of their neighbours' points."""
+        return unit_rows(self._steps(neighbours, len(self.vectors)) @ self.points)
+
+    def carried(self, old_rows: Indices, neighbours: Neighbours) -> "Geometry":
+        """Return the geometry of nearly the same records, without embedding them again.
+
+        `old_rows` gives each record's row here, or -1 for a new one. New records start in random
+        directions and settle among their `neighbours`, so a new family keeps a place of its own.
+        """
+        new, vectors = np.flatnonzero(old_rows < 0), self.vectors[old_rows]
+        steps = self._steps(Neighbours._make(part[new] for part in neighbours), len(vectors))
+        vectors[new] = unit_rows(np.random.default_rng(0).standard_normal(vectors[new].shape))
+        for _ in range(_SETTLING_STEPS):
+            vectors[new] = unit_rows(vectors[new] + steps @ vectors)
+        return replace(self, vectors=vectors)
+
+    def _steps(self, neighbours: Neighbours, width: int) -> sparse.csr_array:
         indices, distances = (part[:, :EDGES] for part in neighbours)
         rows, places = np.nonzero(indices >= 0)
         excess = (distances[rows, places] - distances[rows, 0]) / self.unit
         weights = np.exp(-self.constants.sharpness * excess).astype(np.float32)
-        shape = len(indices), len(self.vectors)
-        means = sparse.csr_array((weights, (rows, indices[rows, places])), shape) @ self.points
-        return unit_rows(means)
+        return sparse.csr_array((weights, (rows, indices[rows, places])), (len(indices), width))
 
 
 def unit_rows(vectors: Floats) -> Floats:

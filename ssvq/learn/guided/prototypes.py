@@ -160,7 +160,7 @@ class Learner:
         """
         owner = mixtures.owner.copy()
         b = b[self.hits.indices[b, 0] >= 0]
-        near = self.hits.indices[b]
+        near = self.hits.indices[b, :_RIVALS]
         cosines = np.where(near >= 0, (self.points[near] @ self.points[b, :, None])[..., 0], -1)
         label = near[np.arange(len(b)), cosines.argmax(axis=1)]
         to_prototype = np.einsum("ij,ij->i", self.points[b], mixtures.vectors[owner[label]])
