@@ -5,7 +5,7 @@ from __future__ import annotations
 from contextlib import suppress
 from functools import partial
 from hashlib import blake2b
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 import streamlit as st
 
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 QUICK_BYTES = 20_000
 """Up to this much is annotated at once. More goes to the background, with progress."""
+DOWNLOADS: dict[Literal["csv", "xlsx"], str] = {"csv": "CSV", "xlsx": "Excel"}
 VIEWS = ("All", "Called", "Doubtful", "No call")
 
 
@@ -90,13 +91,19 @@ def show(project: Project, view: Snapshot, files: list[File], found: Annotation)
         st.warning(literal(warning))
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(literal(found.summary))
-        for form, name in ("csv", "CSV"), ("xlsx", "Excel"):
+        for form, name in DOWNLOADS.items():
             make = partial(found.export, form)
             download_button(f"Download {name}", make, f"annotated.{form}", key=f"annotated {form}")
     which = "All"
     if len(found.records) > 1:
-        options = {"key": "annotate view", "label_visibility": "collapsed"}
-        which = st.pills("Show", VIEWS, default=which, **options) or which
+        which = st.pills(
+            "Show",
+            VIEWS,
+            default=which,
+            required=True,
+            key="annotated rows",
+            label_visibility="collapsed",
+        )
     ticked = records.pick("annotated", partial(_rows, found, which), (_digest(files), which))
     ids = ticked["id"].tolist() if len(found.records) > 1 else list(found.records)
     if not ids:

@@ -51,7 +51,7 @@ class Annotator:
         sequences = [items[at].sequence for at in self.result.positions.tolist()]
         compared = [items[at].sequence for at in view.records.comparable]
         self._space = language_space(compared, scoring, trainer.cache, compute, progress)
-        vectors = self._space and self._space.of(sequences)
+        vectors = self._space.of(sequences) if self._space else None
         labelled = np.flatnonzero(self.result.y >= 0)
         self._finder = Finder(sequences, labelled, kind, scoring, vectors)
         self._judge = _judge(view, sequences, vectors, trainer.cache, compute)
@@ -103,7 +103,7 @@ class Annotator:
         self, view: Snapshot, records: Sequence[Record], compute: Compute, progress: Progress
     ) -> _Found:
         queries = [record.sequence for record in records]
-        vectors = self._space and self._space.place(queries, compute, progress)
+        vectors = self._space.place(queries, compute, progress) if self._space else None
         near = self._finder.nearest(queries, vectors, compute, progress)
         regions = np.zeros((len(queries), 2, 2), np.int64)
 
@@ -129,7 +129,8 @@ def _judge(
         homology = SequenceHomology(sequences, model.neighbours, matcher, vectors)
         tracing = homology.trace(model.y, model.fit.predicted)
         return lambda *new: homology.support_new(tracing, *new)
-    distances = DistanceHomology(StoredProximity(sequences, kind, scoring, model.neighbours))
+    stored = StoredProximity(sequences, kind, scoring, model.neighbours, view.plan.exact)
+    distances = DistanceHomology(stored)
     reach = distances.trace(model.y, model.fit.predicted)
     return lambda queries, _, near, predicted: (
         distances.support_new(reach, near, predicted),

@@ -1,6 +1,7 @@
 """Each new sequence's nearest records in a project, by the project's own dissimilarities."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -60,7 +61,8 @@ class Finder:
             found = self._labels.nearest(some, LABELLED, compute, part_of(progress, 0.8, 1))
             more.indices[asked] = np.append(self._labelled, -1)[found.indices]
             more.distances[asked] = found.distances
-        rows, distances = map(np.hstack, zip(near, more, strict=True))
+        rows = np.hstack([near.indices, more.indices])
+        distances = np.hstack([near.distances, more.distances])
         if vectors is not None and self._vectors is not None:
             return self._with_model(queries, vectors, self._vectors, rows)
         query, row, at = self._pairs(rows)
@@ -97,28 +99,27 @@ class Finder:
         return Neighbours._make(map(np.vstack, zip(*parts, strict=True)))
 
 
+@dataclass(frozen=True)
 class StoredProximity:
     """A model's dissimilarities, from its stored neighbours and from aligning a few pairs anew."""
 
-    def __init__(
-        self, sequences: list[str], kind: Kind, scoring: Scoring, neighbours: Neighbours
-    ) -> None:
-        self._sequences, self._kind, self._scoring = sequences, kind, scoring
-        self._neighbours = neighbours
-
-    def __len__(self) -> int:
-        return len(self._sequences)
+    sequences: list[str]
+    kind: Kind
+    scoring: Scoring
+    nearest: Neighbours
+    all_pairs: bool
+    """Whether the model was trained on every pair."""
 
     def block(self, rows: Indices, cols: Indices) -> Floats:
         """Return the dissimilarities, (len(rows), len(cols))."""
-        texts = [self._sequences[at] for at in np.append(rows, cols).tolist()]
+        texts = [self.sequences[at] for at in np.append(rows, cols).tolist()]
         row, col = np.indices((len(rows), len(cols))).reshape(2, -1)
         pairs = np.column_stack([row, len(rows) + col])
-        return dissimilarities(texts, pairs, self._kind, self._scoring).reshape(len(rows), -1)
+        return dissimilarities(texts, pairs, self.kind, self.scoring).reshape(len(rows), -1)
 
     def neighbours(self, k: int) -> Neighbours:
         """Return up to k of each record's nearest."""
-        return Neighbours(self._neighbours.indices[:, :k], self._neighbours.distances[:, :k])
+        return Neighbours(self.nearest.indices[:, :k], self.nearest.distances[:, :k])
 
 
 def dissimilarities(

@@ -50,7 +50,7 @@ def homology_of(
     sequences = [record.sequence for record in records.items]
     # The model's axes are those of every record compared, excluded ones too.
     space = language_space(compared or sequences, scoring, cache, compute, progress)
-    near, vectors = proximity.neighbours(limits.NEIGHBOURS), space and space.of(sequences)
+    near, vectors = proximity.neighbours(limits.NEIGHBOURS), space.of(sequences) if space else None
     matcher = matcher_for(records.kind, scoring, cache, compute)
     matcher.progress = progress
     return SequenceHomology(sequences, near, matcher, vectors)

@@ -56,8 +56,9 @@ class Ties:
     def untied(cls, classes: Indices) -> "Ties":
         """Start with no record tied."""
         n = len(classes)
-        nothing = *np.zeros((2, n, 2), np.int64), *np.zeros((3, n), bool)
-        return cls(classes, np.full(n, -1), *nothing, np.full(n, NoCall.UNRELATED))
+        (region, matched), (shared, close, firm) = np.zeros((2, n, 2), int), np.zeros((3, n), bool)
+        no_call = np.full(n, NoCall.UNRELATED)
+        return cls(classes, np.full(n, -1), region, matched, shared, close, firm, no_call)
 
 
 def flaws(matches: Matches, lengths: Indices, kind: Kind, least: float) -> Indices:

@@ -131,12 +131,12 @@ def _hide_shared_ends(own: _Pairs, matches: Matches, hidden: Mask) -> Mask:
         backwards = np.column_stack([np.full(len(spans), side), matches["reverse"] ^ side]) > 0
         outside = np.where(backwards, lengths - spans[..., 1], spans[..., 0])
         first = starts + np.where(backwards, spans[..., 1] - 1, spans[..., 0])
-        steps, room = 1 - 2 * backwards, (lengths - outside).min(axis=1)
+        steps, room = np.where(backwards, -1, 1), (lengths - outside).min(axis=1)
         rows = np.flatnonzero((outside.min(axis=1) <= near) & (room >= least))
         probe = encoded.codes[first[rows, :, None] + steps[rows, :, None] * np.arange(least)]
         probe[:, 1] = np.where(matches["reverse"][rows, None], complement[probe[:, 1]], probe[:, 1])
         for k in rows[(probe[:, 0] == probe[:, 1]).mean(axis=1) >= 0.75].tolist():
-            places = first[k, :, None] + steps[k, :, None] * np.arange(room[k])
+            places = first[k, :, None] + steps[k, :, None] * np.arange(int(room[k]))
             a, b = encoded.codes[places]
             same = a == (complement[b] if matches["reverse"][k] else b)
             run = int(np.where(same, 1, -limits.TAG_MISMATCH).cumsum().argmax()) + 1

@@ -214,10 +214,11 @@ class SequenceHomology:
     @cached_property
     def _related(self) -> Mask:
         prospects = self._prospects
-        related = (prospects.sure | (prospects.similarity >= limits.MODEL_SIMILARITY)).any(axis=1)
-        turn = prospects.possible.cumsum(axis=1) * prospects.possible
-        for number in range(1, RELATIVES_TRIED + 1):
-            asked = (turn == number) & ~related[:, None]
+        related = np.zeros(len(self._numbers), bool)
+        # Turn 0 aligns nothing, and finds the links that need no alignment.
+        turn = prospects.possible.cumsum(axis=1)
+        for number in range(RELATIVES_TRIED + 1):
+            asked = prospects.possible & (turn == number) & ~related[:, None]
             related |= self._real(self._neighbours, prospects, asked).any(axis=1)
         self.matcher.save()
         return related

@@ -23,7 +23,7 @@ class Members:
         return rows[at], self._rows[self._starts[classes[at]] + rank]
 
 
-def medians(classes: Indices, values: Floats, count: int, share: float = 0.5) -> Floats:
+def medians(classes: Indices, values: Floats | Indices, count: int, share: float = 0.5) -> Floats:
     """Return each class's median value, the lower of two, or another quantile; 0 with none."""
     ordered = np.append(values[np.lexsort((values, classes))], 0)
     sizes = np.bincount(classes, minlength=count)

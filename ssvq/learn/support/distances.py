@@ -1,13 +1,13 @@
 """The counterpart of homology for chromosomes, strings and own proximities."""
 
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 import numpy as np
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
-from ssvq.core import Floats, Indices, Mask, Neighbours, Proximity
+from ssvq.core import Floats, Indices, Mask, Neighbours
 from ssvq.core.support import NoCall, Support
 from ssvq.learn.support.classes import Members, medians
 
@@ -22,6 +22,20 @@ NEAR_IDENTICAL = 0.05
 DIRECT_MEMBERS, DIRECT_CLASSES = 12, 100
 """Distances beyond the neighbour lists are asked for only to this many members of this many
 classes, since each may cost an alignment."""
+
+
+class Distances(Protocol):
+    """The part of a `Proximity` that is needed here."""
+
+    @property
+    def all_pairs(self) -> bool:
+        """Whether every value of a block is true."""
+
+    def block(self, rows: Indices, cols: Indices) -> Floats:
+        """Return the dissimilarities, (len(rows), len(cols))."""
+
+    def neighbours(self, k: int) -> Neighbours:
+        """Return each record's k nearest others."""
 
 
 class Reach(NamedTuple):
@@ -45,7 +59,7 @@ class DistanceHomology:
         The records' dissimilarities.
     """
 
-    def __init__(self, proximity: Proximity) -> None:
+    def __init__(self, proximity: Distances) -> None:
         self._proximity = proximity
 
     def related(self) -> Mask:
@@ -118,8 +132,7 @@ class DistanceHomology:
             rows = rows[np.unique(groups[rows], return_index=True)[1]]
             labelled = members.pairs(number[None], number[None], DIRECT_MEMBERS)[1]
             block = self._proximity.block(np.append(labelled, rows), labelled).astype(float)
-            # Where pairs are missing they all have one great distance, which is no link.
-            if (self._near.indices < 0).any():
+            if not self._proximity.all_pairs:  # a greater value may stand in for a missing pair
                 block[block > self._longest] = np.inf
             np.fill_diagonal(block, np.inf)
             usual = np.sort(block[: len(labelled)].min(axis=1))[(len(labelled) - 1) // 2]
@@ -159,6 +172,6 @@ def _fences(classes: Indices, spacing: Floats, count: int) -> Floats:
 
 
 def _groups(size: int, edges: Indices) -> Indices:
-    """Number the connected parts of the graph with these (2, m) edges."""
+    """Return the connected part of each node of the graph with these (2, m) edges."""
     graph = csr_array((np.ones(edges.shape[1], bool), tuple(edges)), shape=(size, size))
     return connected_components(graph, directed=False)[1]

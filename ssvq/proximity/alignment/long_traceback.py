@@ -37,7 +37,7 @@ def _forward(sweep: Sweep, target: Indices, start: int, stop: int, row: Row) -> 
 
 
 def _backward(sweep: Sweep, target: Indices, stretches: list[_Stretch]) -> Iterator[_Stretch]:
-    """Stretches of one letter, the last first."""
+    """Yield stretches of one letter, the last first."""
     for part in reversed(stretches):
         if part.stop - part.start == 1:
             yield part
@@ -50,7 +50,7 @@ def _cell(row: Row, column: int) -> int:
 
 
 def retrace(encoded: Encoded, a: int, b: int) -> tuple[int, Indices]:
-    """The score, and (2, columns): each column's place in a and in b, or -1 for a gap."""
+    """Return the score, and (2, columns): each column's place in a and in b, or -1 for a gap."""
     if encoded.lengths[a] < encoded.lengths[b]:  # few long rows are quicker than many short ones
         score, places = retrace(encoded, b, a)
         return score, places[::-1]

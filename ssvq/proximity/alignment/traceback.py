@@ -213,7 +213,8 @@ def summarise(
     for done, (number, summaries) in enumerate(finished, 1):
         found[parts[number]] = summaries
         progress(STAGE, done / len(parts))
-    return Summaries(*found[:, :3].T, found[:, 3:5], found[:, 5:7], found[:, 7] > 0)
+    score, identical, columns = found[:, :3].T
+    return Summaries(score, identical, columns, found[:, 3:5], found[:, 5:7], found[:, 7] > 0)
 
 
 class HitFigures(NamedTuple):
@@ -250,10 +251,3 @@ def hit_figures(
         identity = best.identical / best.columns.clip(1)
         found[[place[pair] for pair in usable]] = np.column_stack([identity, covered, chance])
     return HitFigures(*found[[place[pair] for pair in pairs]].T)
-
-
-def hit_statistics(
-    pairs: list[tuple[str, str]], kind: Kind, scoring: Scoring
-) -> NDArray[np.float64]:
-    """Return (m, 2): the first two of `hit_figures`."""
-    return np.column_stack(hit_figures(pairs, kind, scoring)[:2])
