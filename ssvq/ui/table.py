@@ -147,6 +147,6 @@ def _cell(title: str, value: object) -> str:
         return "yes" if value else ""
     if isinstance(value, float):
         if title in _SHARES:
-            return f"{value:.2f}"
+            return ">0.99" if 0.99 < value < 1 else f"{value:.2f}"  # never rounded up to certain
         return f"{value:,.0f}" if 100 <= abs(value) < 1e12 else f"{value:.3g}"
     return text.shortened(str(value), _LONGEST_CELL)
