@@ -248,3 +248,12 @@ def test_a_peptide_needs_nearly_all_its_letters():
     protein = Inventor().sequence(300) + "SLKDLAEVITG" + "P" * 5
     assert flaw("SLKDLAEVI", protein, "protein", Scoring()) == NoCall.NONE
     assert flaw("SLRDLGEIV", protein, "protein", Scoring()) == NoCall.UNRELATED
+
+
+def test_a_distant_gene_is_too_weak_for_a_class_of_alleles():
+    make = Inventor(DNA)
+    a, b = make.unrelated(2, 900)
+    groups = two_families(make, a, b, rate=0.02)
+    groups |= {"distant": make.family(a, 3, 0.36), "variants": make.family(a, 3, 0.2)}
+    found = Verdict(groups, LABELS, "nucleotide")
+    assert (found.reasons("distant"), found.calls("variants")) == ({NoCall.WEAK}, {"A"})

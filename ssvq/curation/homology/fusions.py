@@ -103,5 +103,5 @@ def _judge(tracing: Tracing, ties: Ties, pieces: Indices, members: Indices) -> t
     whole = np.column_stack([0 * cores, lengths[:, 1]])
     # The piece may be cut from a longer domain, so it is not excused as a fragment would be.
     poor = off_region(matches, lengths, matcher.kind, whole, np.zeros(len(cores), bool))
-    poor |= too_weak(matches, lengths, tracing.usual[ties.classes[members]])
+    poor |= too_weak(matches, lengths, matcher.kind, tracing.usual[ties.classes[members]])
     return np.where(poor, NoCall.PARTIAL, reasons), matches["evidence"], matches["spans"][:, 0]

@@ -62,7 +62,7 @@ FRAGMENT = 0.35
 WEAK, WEAK_IDENTITY = 0.6, 0.95
 """A link is too weak with under these shares of both the evidence and the identity that the
 class's labelled members have with each other."""
-NEVER_WEAK = 0.5
+NEVER_WEAK = {"protein": 0.5, "nucleotide": 0.8}
 """No link of this identity is too weak, however alike the labelled members are."""
 NEAREST_SHARE, PAIR_SHARE = 0.2, 0.5
 """A lone label's nearest neighbours, or just two labels, may overstate how alike a class is, so

@@ -102,14 +102,16 @@ def off_region(
     return outside | (little & ~excused & (size - common > domain))
 
 
-def too_weak(matches: Matches, lengths: Indices, usual: Floats) -> Mask:
+def too_weak(matches: Matches, lengths: Indices, kind: Kind, usual: Floats) -> Mask:
     """Mark the matches that are far weaker than those within the class, as a paralogue's are.
 
     `usual` is (m, 3): the evidence, length and identity of the class's own matches.
     """
     evidence, length, identity = usual.T
     share = np.minimum(lengths[:, 0] / length.clip(1), 1)
-    distant = matches["identity"] < np.minimum(limits.WEAK_IDENTITY * identity, limits.NEVER_WEAK)
+    distant = matches["identity"] < (limits.WEAK_IDENTITY * identity).clip(
+        max=limits.NEVER_WEAK[kind]
+    )
     return distant & (matches["raw"] < limits.WEAK * evidence * share)
 
 

@@ -130,8 +130,9 @@ def _hide_shared_ends(own: _Pairs, matches: Matches, hidden: Mask) -> Mask:
         # Each sequence is read inwards from this end of the match.
         backwards = np.column_stack([np.full(len(spans), side), matches["reverse"] ^ side]) > 0
         outside = np.where(backwards, lengths - spans[..., 1], spans[..., 0])
-        first = starts + np.where(backwards, spans[..., 1] - 1, spans[..., 0])
-        steps, room = np.where(backwards, -1, 1), (lengths - outside).min(axis=1)
+        first: Indices = starts + np.where(backwards, spans[..., 1] - 1, spans[..., 0])
+        steps: Indices = np.where(backwards, -1, 1)
+        room = (lengths - outside).min(axis=1)
         rows = np.flatnonzero((outside.min(axis=1) <= near) & (room >= least))
         probe = encoded.codes[first[rows, :, None] + steps[rows, :, None] * np.arange(least)]
         probe[:, 1] = np.where(matches["reverse"][rows, None], complement[probe[:, 1]], probe[:, 1])

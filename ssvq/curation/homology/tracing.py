@@ -137,7 +137,7 @@ class Tracing:
             [
                 (flaw != NoCall.NONE) | close,
                 off_region(matches, lengths, kind, region, ties.shared[edges.parent]),
-                too_weak(matches, lengths, usual),
+                too_weak(matches, lengths, kind, usual),
             ],
             [flaw, NoCall.PARTIAL, NoCall.WEAK],
             NoCall.NONE,
