@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 _MEANINGS = {
     "differs": "The model or the neighbours propose another name.",
     "doubtful": "The record lies apart from the others of its name, and no other name fits.",
-    "new name": "The record came with no name, and the model has one for it.",
+    "new name": "The record came with no name, and the model or the neighbours have one.",
     "unsupported": "Nothing here speaks for the name, or against it.",
     "agrees": "Nothing contradicts the name. That is no confirmation by a person.",
     "renamed": "A person has renamed the whole class, or merged it with another.",
@@ -47,7 +47,8 @@ def names(project: Project, view: Snapshot) -> None:
     )
     tally = " · ".join(f"{name} {counts[name]:,}" for name in _MEANINGS if name in counts)
     st.caption(f"{_MEANINGS[verdict]}  \n{tally}")
-    shown = table[table["verdict"] == verdict].drop(columns="verdict")
+    shown = table[table["verdict"] == verdict].drop(columns=["verdict", "description"])
+    shown = shown.drop(columns=[c for c in ("probability", "suspicion") if shown[c].isna().all()])
     ticked = records.pick("review", lambda: shown, verdict)
     proposed, old = (
         dict(zip(ticked["id"], ticked[column], strict=True))

@@ -73,18 +73,20 @@ def test_a_name_above_its_neighbours_is_no_suspect(named):
 
 
 def test_the_review_sets_old_names_against_new(named):
-    named.set_labels({"f2m0": "Family 2", "f8m0": "Family 8", "f5m1": "Family 5"})
+    named.set_labels({"f2m0": "Family 2", "f8m0": "Family 8"})
     named.rename_class("Third", "Family 3")
     table = named.review().set_index("id")
     assert table.index[0] == "f0m0"
     assert table.loc["f0m0", "nearest"].startswith("f0")
     assert table.loc["f0m0", "nearest_evalue"] < 1e-10
+    by_label = "f60m0" in named.snapshot().state.labels
     wanted = {
         "f0m0": ["Family 1", "Family 0", "differs"],
         "f2m0": ["Family 40", "Family 2", "corrected"],
         "f8m0": ["Family 8", "Family 8", "confirmed"],
         "f3m0": ["Third", "Family 3", "renamed"],
         "f5m0": ["", "Family 5", "new name"],
+        "f60m0": ["Family 60", "Family 60" * by_label, "agrees" if by_label else "unsupported"],
         "f9m0": ["Family 9", "Family 9", "agrees"],
     }
     assert {record: table.loc[record].tolist()[:3] for record in wanted} == wanted

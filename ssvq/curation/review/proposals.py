@@ -7,6 +7,7 @@ import pandas as pd
 
 from ssvq.core import Mask
 from ssvq.core.levels import within
+from ssvq.core.support import NoCall
 from ssvq.curation.overview import overview
 from ssvq.curation.review.suspects import HEARD, SUSPECT, Names
 from ssvq.curation.snapshot import Snapshot
@@ -25,11 +26,14 @@ VERDICTS = (
 )
 """In the order in which they need a curator's time."""
 
+CLEAR_VOTE = 0.75
+"""The share of the neighbours' vote that proposes a name for a record that has none."""
+
 _IMPORTS = ("import", "add", "replace")
 
 
 def review(view: Snapshot) -> pd.DataFrame:
-    """List the records that came with a name, and the unnamed ones that the model can name."""
+    """List the records that came with a name, and the unnamed ones that can be named."""
     state, found = view.state, Names(view)
     imported = _imported_names(state)
     calls = overview(view).iloc[view.model.positions]
@@ -44,7 +48,10 @@ def review(view: Snapshot) -> pd.DataFrame:
     others = np.where(found.others_say != found.names, found.others_say, "")
     backed = np.where(found.misfits.own_vote > HEARD, found.names, "")
     by_model = ~labelled & (call != "") & ~(doubted & (call == found.names))
-    ways = [decided, by_model, doubted, labelled]
+    # Hints, and a long tail, leave the model few calls. Clear neighbours may name a record too.
+    surrounded = (found.names == "") & (found.misfits.rival_vote > CLEAR_VOTE)
+    surrounded &= np.isin(view.model.fit.no_call, [NoCall.HINTS_ONLY, NoCall.UNSURE])
+    ways = [decided, by_model, doubted | surrounded, labelled]
     proposed = np.select(ways, [found.names, call, others, found.names], backed)
     changed = _differ(renamed, proposed, view.settings.levels)
     verdicts = {
@@ -58,7 +65,7 @@ def review(view: Snapshot) -> pd.DataFrame:
     }
     verdict = np.select(list(verdicts.values()), list(verdicts), "agrees")
     hidden = np.array([r in view.blind or r in state.excluded for r in found.ids], bool)
-    rows = np.flatnonzero(((old != "") | by_model) & ~hidden)
+    rows = np.flatnonzero(((old != "") | by_model | surrounded) & ~hidden)
     table = pd.DataFrame(
         {
             "id": found.ids[rows],

@@ -1,8 +1,10 @@
 """The one route that labels take, from tables, header fields and tables of sequences alike."""
 
+from bisect import bisect
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import accumulate
 
 from ssvq.core import GivenLabel, Record
 from ssvq.core.errors import Message
@@ -13,6 +15,9 @@ from ssvq.io.labels.placeholders import is_placeholder, placeholders_among
 from ssvq.io.labels.spellings import known_path, one_spelling, without_figures
 from ssvq.io.options import LabelOptions
 from ssvq.io.receipt import Receipt, capped, choices, counted, quoted, some
+
+_LISTED_CHARACTERS = 350
+"""Products with locus tags come by the hundred, and must not hide the other warnings."""
 
 
 def clean_labels(
@@ -43,7 +48,8 @@ def clean_labels(
             f"No label in {counted(blank, 'row')}."
         )
     if left_out:
-        each = some([f"{quoted(name)} ({n:,})" for name, n in left_out.most_common()], most=30)
+        counts = [f"{quoted(name)} ({n:,})" for name, n in left_out.most_common()]
+        each = some(counts, most=bisect(list(accumulate(map(len, counts))), _LISTED_CHARACTERS))
         text = f"Taken to mean 'not known', so no label, in {counted(left_out.total(), 'row')}"
         receipt.warnings.append(
             Message(f"{text}: {each}. They can be kept as classes.", "keep_placeholders")

@@ -11,7 +11,7 @@ import streamlit as st
 
 from ssvq import File, ReadOptions, TableOptions
 from ssvq.core import InputError, Kind, Record
-from ssvq.project.loading import offered_fields, preview_table, read_records
+from ssvq.project.loading import limits, offered_fields, preview_table, read_records
 from ssvq.ui import records, session
 from ssvq.ui.text import counted, literal
 
@@ -101,7 +101,8 @@ class UploadForm:
 
     def _uploader(self, text: str, widget: str, **options: Any) -> Any:
         # Uploads die with their session. Under the same key the browser would go on showing them.
-        return st.file_uploader(text, key=f"{self.key(widget)} {session.tab().id}", **options)
+        key, most = f"{self.key(widget)} {session.tab().id}", limits.FILE_BYTES // limits.MEGABYTE
+        return st.file_uploader(text, key=key, max_upload_size=most, **options)
 
     def _files(self) -> tuple[list[File], Hashable]:
         uploads = self._uploader(
