@@ -35,6 +35,14 @@ def test_unverified_names_are_hints_beside_a_tables_labels(tmp_path):
     assert "Replaced 1 unverified name: c ('Kinase' to 'Src')." in receipt.warnings
 
 
+def test_a_table_that_contradicts_verified_headers_gives_a_conflict(tmp_path):
+    project = create(
+        tmp_path, "id,label\na,Src\nc,kinase\n", options=ReadOptions(label_field="name")
+    )
+    assert labels(project) == {"a": "Globin", "c": "Kinase"}
+    assert list(project.snapshot().state.conflicts) == ["a"]
+
+
 def test_case_is_kept_at_import_and_afterwards(tmp_path):
     project = create(tmp_path, "id,label\na,aac-Ii\n")
     receipt = project.import_labels(file("id,label\nb,aac-II\n"))

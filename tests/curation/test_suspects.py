@@ -6,7 +6,7 @@ import pytest
 from ssvq import File, Project, TableOptions
 from ssvq.cli import main
 from ssvq.core import Neighbours
-from ssvq.curation.review.misfits import named_neighbours
+from ssvq.curation.review.misfits import misfits, named_neighbours
 
 FAMILIES, MEMBERS, LONERS = 12, 5, 60
 
@@ -49,6 +49,15 @@ def test_named_neighbours_are_reached_through_unnamed_ones():
     found = named_neighbours(line, np.array([True, False, False, True, True]))
     assert found.indices[[0, 3, 4]].tolist() == [[3, -1], [4, 0], [3, -1]]
     assert found.distances[3].tolist() == pytest.approx([1, 3**0.25])
+
+
+def test_two_names_mixed_through_one_large_group_give_few_suspects():
+    rng = np.random.default_rng(0)
+    points, classes = rng.normal(size=(300, 8)), (rng.random(300) < 0.3).astype(int)
+    distances = np.linalg.norm(points[:, None] - points, axis=2)
+    indices = distances.argsort(axis=1)[:, 1:21]
+    near = Neighbours(indices, np.take_along_axis(distances, indices, axis=1))
+    assert misfits(near, classes, classes[indices] == classes[:, None]).suspicion.max() < 0.5
 
 
 def test_mistakes_lead_and_synonyms_and_loners_are_no_suspects(named):
