@@ -21,7 +21,7 @@ from ssvq import Project
 from ssvq.project.exploring import DETAILS
 from ssvq.ui import panel
 
-SETS = ["kinases", "toxins", "pfam", "copenhagen", "beta_lactamases", "scop40"]
+SETS = ["kinases", "toxins", "pfam", "copenhagen", "scop40"]
 LABELS, RECORDS = 100, 40
 
 

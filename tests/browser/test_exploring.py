@@ -25,7 +25,7 @@ def test_a_group_is_named_before_there_are_labels(tab, home, few_proteins):
     tab.fits(800)
     group = project.grouping().summary(1)
     tab.page.get_by_text("Evidence", exact=True).first.click()
-    tab.sees("20 nearest records")
+    tab.sees("Distance tree")
     tab.fits(800)
     tab.pick_class("First")
     tab.click("Name group")

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 __all__ = ["below", "record_card", "show"]
 
-QUICK_CELLS = 12_000_000
+QUICK_CELLS = 50_000_000
 """Alignments up to this total size take some 20 ms. More than that wait until they are opened."""
 
 
@@ -60,7 +60,7 @@ def _hits_and_columns(view: Snapshot, found: Evidence, key: str) -> None:
         words = "All the nearest records, their tree, and the record above each class"
         place = st.expander(words, key=f"hits {key}", on_change="rerun")
         if not place.open:
-            st.html(tag("div", hits.listing(view, found.hits[: max(1, min(quick, 5))])))
+            st.html(tag("div", hits.listing(view, found.hits[: max(1, quick)])))
             return
     place.html(tag("div", hits.with_tree(view, found), aligned.under_classes(view, found)))
     if found.in_project and view.settings.kind in PROFILED_KINDS and len(found.stack.blocks) > 1:
