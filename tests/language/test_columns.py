@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from ssvq.core import Record, Records, Scoring
-from ssvq.curation.columns import aligned
+from ssvq.curation.columns import aligned, groups
 from ssvq.curation.columns.model import ColumnModel
 from ssvq.learn.columns import relevance, residues, reweighted
 from ssvq.proximity import Compute, compare
@@ -144,6 +144,7 @@ def test_alignments_are_cached(mixed, model, tmp_path, monkeypatch):
     ColumnModel(sequences, "protein", usual, tmp_path, Compute(2)).proximity(y)
     wanted = model.proximity(y).neighbours(20)
     monkeypatch.delattr(aligned, "build_profile")
+    monkeypatch.delattr(groups, "homologous_groups")
     monkeypatch.setattr(aligned.AlignedGroup, "align", lambda *_: pytest.fail("aligned again"))
     again = ColumnModel(sequences, "protein", usual, tmp_path, Compute(1)).proximity(y)
     assert all(map(np.array_equal, again.neighbours(20), wanted))

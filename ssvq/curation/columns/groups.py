@@ -1,5 +1,7 @@
 """Groups of homologous records, and which of them might gain from learnt columns."""
 
+from hashlib import blake2b
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -7,6 +9,7 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from ssvq.core import Indices, Neighbours, Proximity
+from ssvq.core.arrays import read_arrays, save_arrays
 from ssvq.learn.columns.relevance import LEAST_LABELS, teachable
 
 LIMITS = (2.0, 0.15)
@@ -53,6 +56,30 @@ def homologous_groups(proximity: Proximity, lengths: Indices) -> list[Group]:
             if LEAST_LABELS <= len(members) < 0.9 * wider[members[0]]:
                 groups.append(Group(members, limit))
         wider = sizes[number]
+    return groups
+
+
+def cached_groups(proximity: Proximity, lengths: Indices, folder: Path | None) -> list[Group]:
+    """Return `homologous_groups`, from the folder if it has them.
+
+    Finding them needs a block of the proximity, which a new process would have to load.
+    """
+    stamp = blake2b(repr((LIMITS, _LENGTH_RATIO, _CLADES)).encode())
+    for part in (*proximity.neighbours(_LINKS), lengths):
+        stamp.update(part.tobytes())
+    saved = read_arrays(folder / "groups.npz") if folder else None
+    if saved and saved["stamp"] == stamp.hexdigest():
+        members = np.split(saved["members"], saved["sizes"].cumsum().astype(int))
+        return list(map(Group, members, saved["limits"].tolist()))
+    groups = homologous_groups(proximity, lengths)
+    if folder:
+        save_arrays(
+            folder / "groups.npz",
+            stamp=stamp.hexdigest(),
+            members=np.concatenate([np.zeros(0, int), *(group.members for group in groups)]),
+            sizes=[len(group.members) for group in groups],
+            limits=[group.limit for group in groups],
+        )
     return groups
 
 

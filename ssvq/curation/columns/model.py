@@ -15,7 +15,7 @@ from ssvq.core.neighbours import nearest_in_rows
 from ssvq.curation.columns.groups import (
     MOST_GROUPS,
     Group,
-    homologous_groups,
+    cached_groups,
     worth_trying,
 )
 from ssvq.curation.columns.learnt import Learnt, save_learnt
@@ -148,7 +148,8 @@ class ColumnModel:
 
     @cached_property
     def _groups(self) -> list[Group]:
-        return homologous_groups(self._usual, np.array([len(text) for text in self._sequences]))
+        lengths = np.array([len(text) for text in self._sequences])
+        return cached_groups(self._usual, lengths, self._folder)
 
 
 def _as_met(y: Indices) -> Indices:

@@ -164,9 +164,6 @@ class LanguageSpace:
             save_arrays(self._folder / f"{what}.npz", set=self._name, **arrays)
 
 
-Space = LanguageSpace
-
-
 def language_space(
     sequences: Sequence[str],
     scoring: Scoring,
