@@ -3,6 +3,7 @@
 import io
 import shutil
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -161,3 +162,15 @@ def test_refusals(trained, tmp_path):
     own = Project.create(tmp_path / "own", invented.distances(9), options=options)
     with pytest.raises(InputError, match="own proximities"):
         own.annotate(fasta(NEW))
+
+
+def test_the_nearest_label_is_found_behind_a_crowd(tmp_path):
+    make = Inventor()
+    a, b = make.unrelated(2, 150)
+    crowd = {f"u{n}": each for n, each in enumerate(make.family(a, 40, 0.03))}
+    project = Project.create(tmp_path / "p", fasta(crowd | {"A": make.mutant(a, 0.3), "B": b}))
+    project.set_labels({"A": "A", "B": "B"})
+    found = project.annotation(fasta({"new": make.mutant(a, 0.03)}))
+    assert found.table["nearest_labelled"][0] == "A"
+    nearest = project.annotation_evidence(found.records["new"]).candidates[0].members[0]
+    assert np.isfinite(nearest.dissimilarity)

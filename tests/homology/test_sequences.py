@@ -5,7 +5,7 @@ import pytest
 
 from ssvq.core import Scoring
 from ssvq.core.support import NoCall
-from ssvq.curation.homology import flaw, homology_of, matcher, matcher_for
+from ssvq.curation.homology import flaw, homology_of, limits, matcher, matcher_for
 from ssvq.curation.homology.masking import masked
 from ssvq.curation.homology.sequences import SequenceHomology
 from ssvq.proximity.alignment.encoding import encode
@@ -257,3 +257,64 @@ def test_a_distant_gene_is_too_weak_for_a_class_of_alleles():
     groups |= {"distant": make.family(a, 3, 0.36), "variants": make.family(a, 3, 0.2)}
     found = Verdict(groups, LABELS, "nucleotide")
     assert (found.reasons("distant"), found.calls("variants")) == ({NoCall.WEAK}, {"A"})
+
+
+def test_a_tag_is_no_support_for_a_record_that_is_little_else():
+    make = Inventor()
+    pair = HIS_TAG + make.sequence(10), HIS_TAG + make.sequence(120)
+    assert flaw(*pair, "protein", Scoring()) == NoCall.PARTIAL
+
+
+def test_a_shared_composition_that_masks_miss_is_no_support():
+    first, second = Inventor("CWHYFMNDG").unrelated(2, 500)
+    assert masked(encode([first, second], "protein", Scoring())).mean() < 0.1
+    assert flaw(first, second, "protein", Scoring()) == NoCall.REPEATS
+
+
+def hybrid(even, odd):
+    """A sequence that is half identical to each of two, which need not resemble each other."""
+    return "".join(pair[at % 2] for at, pair in enumerate(zip(even, odd, strict=True)))
+
+
+def tied(sequences, labels):
+    """Whether each sequence is supported when all are predicted in one class."""
+    found = Verdict({str(at): [each] for at, each in enumerate(sequences)}, labels)
+    no_call = found.homology.support(found.y, np.zeros_like(found.y)).no_call
+    return [not no_call[found.rows[str(at)][0]] for at in range(len(sequences))]
+
+
+def test_no_chain_rests_on_a_borderline_link(monkeypatch):
+    make = Inventor()
+    first, second, third = make.unrelated(3, 150)
+    chain = [first, near := hybrid(first, second), hybrid(third, near)]
+    assert tied(chain, {"0": "A"})[1:] == [True, True]
+    monkeypatch.setattr(limits, "EVALUE", 1e-60)
+    assert tied(chain, {"0": "A"})[1:] == [True, False]
+
+
+def test_two_labels_support_each_other_through_the_records_between():
+    make = Inventor()
+    chain = [make.sequence(200)]
+    for _ in range(14):
+        chain.append(make.mutant(chain[-1], 0.45))
+    assert all(tied(chain, {"0": "A", "14": "A"}))
+
+
+def test_a_region_survives_a_link_through_a_fragment():
+    make = Inventor()
+    start, end = make.unrelated(2, 130)
+    fragment = hybrid(start, make.sequence(130))
+    whole = hybrid(make.sequence(130), fragment) + make.sequence(130)
+    sequences = [*make.family(start + end, 2, 0.2), fragment, whole, whole[140:]]
+    assert all(tied(sequences, {"0": "A", "1": "A"}))
+
+
+def test_a_second_class_is_found_through_a_relative_that_is_predicted_wrongly():
+    make = Inventor()
+    a, b = make.unrelated(2, 160)
+    stray = hybrid(b, make.sequence(160))
+    groups = two_families(make, a, b, 0.3) | {"stray": [stray]}
+    groups["fusion"] = [make.mutant(a, 0.1) + hybrid(make.sequence(160), stray)]
+    found = Verdict(groups, LABELS)
+    found.predicted[found.rows["stray"]] = 0
+    assert found.homology.support(found.y, found.predicted).second[found.rows["fusion"]] == 1

@@ -17,7 +17,7 @@ from ssvq.proximity.cache.files import scoring_key
 from ssvq.proximity.embed.space import language_space
 
 ALL_CORES = Compute()
-FORMAT = 3
+FORMAT = 4
 """Raise this when `match` would give another result for a pair."""
 
 

@@ -43,7 +43,7 @@ BEYOND_BIAS = 150.0
 TERMINAL = 30
 """A tag begins within this distance of a sequence's end."""
 TAG = 8
-"""The shortest tag."""
+"""The shortest tag, and the least that both sequences must have beyond it."""
 TAG_MISMATCH = 4
 """A tag goes on while it has this many identities for each difference."""
 

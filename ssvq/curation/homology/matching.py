@@ -141,7 +141,7 @@ def _hide_shared_ends(own: _Pairs, matches: Matches, hidden: Mask) -> Mask:
             a, b = encoded.codes[places]
             same = a == (complement[b] if matches["reverse"][k] else b)
             run = int(np.where(same, 1, -limits.TAG_MISMATCH).cumsum().argmax()) + 1
-            if least <= run <= room[k] - limits.residues(kind, limits.END):
+            if least <= run <= room[k] - least:
                 hidden[places[:, :run]], tagged[k] = True, True
     return tagged
 
