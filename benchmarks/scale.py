@@ -116,7 +116,7 @@ def diamond(data, scratch, size=20_000):
     hits = [[] for _ in sequences]
     for query, target, *_ in map(str.split, theirs.output.splitlines()):
         hits[int(query[1:])].append(int(target[1:]))
-    truth = Truth(sequences, 400)
+    truth = Truth(sequences, min(400, size))
     yield "ssvq, file to first question", ours
     yield "`diamond makedb` and `blastp`, default mode", theirs
     for name, found in ("ssvq", truth.found_in(project)), ("DIAMOND", hits):

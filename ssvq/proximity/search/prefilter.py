@@ -29,7 +29,7 @@ SLOTS = 32
 LISTED = 40
 ROUNDS = 6
 SUGGESTED = 64
-PROMISING = 4.5
+PROMISING = 2.5
 """The evidence, -ln(E) for one pair, from which a quick score is worth following up."""
 FEWEST, USUAL, CLOSE_BEHIND, CHEAP_CELLS = 6, 20, 1.0, 90_000
 """See `_worth_aligning`."""

@@ -12,7 +12,7 @@ from ssvq.proximity.cache.scores import Scores, joined
 from ssvq.proximity.dissimilarity import Dissimilarity
 from ssvq.proximity.search.design import design_seeds
 from ssvq.proximity.search.polls import empty_polls, most_voted, poll
-from ssvq.proximity.search.prefilter import PROMISING, quick_scores
+from ssvq.proximity.search.prefilter import quick_scores
 from ssvq.proximity.search.seeds import Seed
 from ssvq.proximity.workers.pool import Compute, in_step, runs
 
@@ -22,6 +22,8 @@ SLOTS = 192
 """Targets that one seed may name for a query."""
 TRIED, ALIGNED = 6, 1.5
 """How many targets get a quick score, and how many an exact one, for each that is wanted."""
+PROMISING = 4.5
+"""The evidence, -ln(E) for one pair, that a quick score needs to earn an exact alignment."""
 BATCH_RESIDUES, BATCH_QUERIES = 4_000_000, 4000
 
 
