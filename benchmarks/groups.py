@@ -14,6 +14,7 @@ from statistics import median
 from tempfile import TemporaryDirectory
 
 import pandas as pd
+import streamlit.logger
 from sklearn.metrics import adjusted_mutual_info_score
 
 from benchmarks.draws import print_row
@@ -48,6 +49,7 @@ def main():
     parser.add_argument("folder", type=Path)
     parser.add_argument("sets", nargs="*", default=SETS)
     given = parser.parse_args()
+    streamlit.logger.set_log_level("error")  # it warns that no browser is attached
     details = [f"Detail {detail}" for detail in DETAILS]
     print_row("Set", "Classes", *details, "Singletons", "Panel, CPU ms", header=True)
     for name in given.sets:

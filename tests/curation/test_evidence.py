@@ -1,6 +1,7 @@
 """The evidence and exemplars that pages show."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -12,13 +13,14 @@ from hypothesis import strategies as st
 from ssvq import File, InputError, Project, ReadOptions, Scoring
 from ssvq.core import Neighbours, Prediction, Record
 from ssvq.core.support import NoCall
+from ssvq.curation.evidence.columns import implied_distances
 from ssvq.curation.evidence.differences import differences
 from ssvq.curation.evidence.hits import percent
 from ssvq.curation.evidence.links import database_link
 from ssvq.curation.evidence.names import name_of
 from ssvq.curation.evidence.record import evidence_of
 from ssvq.proximity import align
-from ssvq.ui import panel
+from ssvq.ui import exemplars, panel
 
 LETTERS = list("ACDEFGHIKLMNPQRSTVWY")
 
@@ -114,6 +116,64 @@ def test_the_card_knows_a_label_that_the_model_has_yet_to_see(tmp_path):
     assert project.evidence("a1", view).predicted == "A"
     kept = project.evidence("c1", view, order=["B", "A"])
     assert [each.label for each in kept.candidates] == ["B", "A", "C"]
+
+
+def test_a_new_label_that_lies_further_off_leaves_the_verdict_alone(tmp_path):
+    sequences = families() | {"far": mutated(protein(ord("a")), 99, 70)}
+    project = made(tmp_path, sequences, {"a0": "A", "b0": "B"})
+    before = project.evidence("a1")
+    project.set_labels({"far": "Far"})
+    after = project.evidence("a1", project.snapshot())
+    assert (after.predicted, after.probability) == ("A", before.probability)
+    assert "Far" in [each.label for each in after.candidates]
+
+
+def test_the_tree_measures_hits_against_each_other(tmp_path):
+    query = protein(1)
+    other = "".join("W" if at % 10 == 5 else letter for at, letter in enumerate(query))
+    sequences = {
+        "query": query,
+        "one": other,
+        "twin": other,
+        "left": query[:70],
+        "right": query[80:],
+    }
+    found = made(tmp_path, sequences).evidence("query")
+    hits = sorted(found.hits, key=lambda hit: hit.record.id)
+    distances = implied_distances(found.record, hits)  # query, left, one, right, twin
+    same = np.mean([a == b for a, b in zip(query, other, strict=True)])
+    assert distances[0, 2] == pytest.approx(-np.log(same))
+    assert distances[2, 4] == distances[1, 3] == 0
+
+
+def test_only_a_link_with_no_alignment_rests_on_the_language_model(tmp_path):
+    hits = made(tmp_path, families()).evidence("a0").hits
+    assert not any(hit.by_language_model for hit in hits)
+    aligner = hits[0].aligner._replace(scoring=Scoring(language_model="esm2-35m"))
+    related, unrelated = (replace(hit, aligner=aligner) for hit in (hits[0], hits[-1]))
+    assert (related.by_language_model, unrelated.by_language_model) == (False, True)
+    assert "language model" in unrelated.likeness
+
+
+def test_the_exemplar_shown_is_that_of_the_prototype_that_decided(tmp_path):
+    project = made(tmp_path, families(), {"a0": "A", "a1": "A", "b0": "B", "b1": "B", "c0": "C"})
+    view = project.snapshot()
+    prototypes = view.model.fit.prototypes
+    other = prototypes.assigned[view.row("c0")]
+    prototypes.classes[other] = view.model.classes.index("A")
+    prototypes.assigned[view.row("a3")], prototypes.exemplars[other] = other, view.row("c4")
+    assert project.evidence("a3", view).candidates[0].exemplar.record.id == "c4"
+
+
+def test_classes_are_sorted_by_size_and_by_doubt(project):
+    view = project.snapshot()
+    fit, doubted = view.model.fit, view.state.classes[2]
+    fit.suspicion[:], fit.chances[:, 0] = 0, np.where(view.names[fit.predicted] == doubted, 0.2, 1)
+    table = project.exemplars(view)
+    assert (table["doubt"] > 0).groupby(table["label"]).any().sum() == 1
+    assert exemplars.classes(table, "", "Most doubt", unconfirmed=False)[0] == doubted
+    sizes = table.groupby("label")["members"].sum()
+    assert sizes[exemplars.classes(table, "", "Largest", unconfirmed=False)].is_monotonic_decreasing
 
 
 def test_a_hint_is_a_candidate_and_never_a_label(tmp_path):

@@ -8,7 +8,9 @@ from sklearn.metrics import adjusted_mutual_info_score, adjusted_rand_score
 
 from ssvq import File, InputError, Project
 from ssvq.cli import main
+from ssvq.core import Neighbours
 from ssvq.curation.evidence.map import Role, numbers_in
+from ssvq.curation.groups.finding import map_edges
 from ssvq.curation.groups.louvain import louvain
 from tests.curation.test_evidence import mutated, protein
 
@@ -64,6 +66,27 @@ def test_groups_need_no_labels_and_set_strangers_apart(mixed):
     for wrong in 3, "fine", 0.5, None:
         with pytest.raises(InputError):
             mixed.groups(wrong)
+
+
+def test_a_representative_is_at_hand_and_has_the_groups_commonest_label(mixed):
+    first = mixed.grouping().summary(3).representative.id
+    mixed.mark("park", [first])
+    second = mixed.grouping().summary(3).representative.id
+    rest = sorted(set(mixed.grouping().summary(3).ids) - {first, second})
+    mixed.set_labels({second: "Odd"} | dict.fromkeys(rest[:2], "Usual"))
+    group = mixed.grouping().summary(3)
+    assert first != second
+    assert (group.name, group.representative.id in rest) == ("Usual", True)
+
+
+def test_chance_edges_reach_no_large_family_on_the_map():
+    # A ring of 40, two pairs and a singleton. Each has one more edge, which is chance.
+    relatives = [*range(1, 40), 0, 41, 40, 43, 42, 0]
+    chance = [40] * 40 + [0, 42, 44, 40, 42]
+    real = np.column_stack([np.arange(45) < 44, np.zeros(45, bool)])
+    kept = map_edges(Neighbours(np.column_stack([relatives, chance]), np.ones((45, 2))), real)
+    assert (kept[:, 0] == real[:, 0]).all()
+    assert np.flatnonzero(kept[:, 1]).tolist() == [41, 43]
 
 
 def test_finer_groups_nest_in_coarser_ones(project, few_proteins):
