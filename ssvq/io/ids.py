@@ -148,7 +148,7 @@ class IdIndex:
 
     @cached_property
     def _folded(self) -> _Aliases:
-        found = defaultdict(list)
+        found: _Aliases = defaultdict(list)
         for alias, ids in self._in_ids.items():
             found[alias.casefold()] += ids
         return {alias: list(dict.fromkeys(ids)) for alias, ids in found.items()}

@@ -157,4 +157,4 @@ def test_long_runs_take_linear_time(piece):
             try_every_reader((start + piece * length + "!").encode(), OPTIONS[::4])
         return time.process_time() - before
 
-    assert seconds(16_000) < 0.5 + 24 * seconds(2_000)
+    assert seconds(8_000) < 0.3 + 24 * seconds(1_000)

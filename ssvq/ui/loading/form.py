@@ -245,7 +245,9 @@ class UploadForm:
         elif self._kept.get("seen table"):
             st.query_params.pop(_TABLE_CHOSEN, None)
         elif _TABLE_CHOSEN in st.query_params:
-            notice.warning("The label table was lost in a reload or a restart. Choose it again.")
+            notice.warning(
+                "The label table was lost in a reload or a restart. Choose your files again."
+            )
 
     def _naming(self) -> dict[str, Any]:
         settings = self._view.settings if self._view else None
