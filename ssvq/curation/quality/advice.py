@@ -77,16 +77,16 @@ def advice(view: Snapshot, rounds: Sequence[Round]) -> Advice:
     if counts.unconfirmed and covered and last and last.error > view.settings.error_rate:
         remedy = "Release the accepted labels, and label more" if counts.accepted else "Label more"
         return Advice(False, f"{remedy}: too many predictions are wrong.", reasons)
-    if gaps:
-        return Advice(False, "Keep labelling: too many records have no label.", reasons)
-    if corrections:
-        return Advice(False, "Settle or release the disputed labels.", reasons)
+    if gaps or corrections:
+        first = "Settle the disputed labels." if corrections else "Keep labelling."
+        return Advice(False, first, (*corrections, *gaps, *findings, *thin))
     if covered:
         return Advice(False, "Run a larger audit, or label more.", reasons)
     if next(view.queue(), None) is None:
         return Advice(False, "Run an audit: no person has checked the accepted labels.", reasons)
     if thin:
-        return Advice(False, "Keep labelling: the predictions rest on too few labels.", reasons)
+        headline = "Keep labelling, or run an audit: the predictions rest on few labels."
+        return Advice(False, headline, reasons)
     settled, trend = _trend(view, rounds)
     if settled or last:
         return Advice(False, "Run an audit to measure the error.", (*reasons, trend))
@@ -178,7 +178,9 @@ def _thin_classes(counts: Tally) -> list[str]:
     if not (thin := counts.barely_tested()):
         return []
     (name, resting), *others = thin.items()
-    more = f", and so {counted(len(others), 'other class is', 'other classes are')}" * bool(others)
+    more = f". The same holds for {counted(len(others), 'other class', 'other classes')}" * bool(
+        others
+    )
     return [
         f"{name} is barely tested, with {resting:,} predictions resting on "
         f"{counted(counts.tested_by[name], 'label')}{more}."

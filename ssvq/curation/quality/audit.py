@@ -136,7 +136,7 @@ def draw(view: Snapshot, size: int, *, by_class: bool) -> tuple[AuditSample, dic
     labels = unconfirmed_labels(view)
     ids = sorted(record for record in labels if not view.put_aside(record))
     if not ids:
-        raise InputError("There are no predictions to audit yet. Label some records first.")
+        raise InputError("There are no predictions to audit: the model makes no call. Label more.")
     rng = np.random.default_rng([view.settings.seed, view.state.revision, len(view.audits)])
     shuffled = {ids[at]: labels[ids[at]] for at in rng.permutation(len(ids))}
     chosen, strata = _by_class(shuffled, size) if by_class else (list(shuffled)[:size], {})
