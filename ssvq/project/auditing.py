@@ -124,8 +124,9 @@ class AuditingMethods(ProjectBase):
     ) -> pd.DataFrame:
         """List the calls that are probable enough to `accept`, least probable first.
 
-        Parked records are left out, as are those in a conflict or an audit, and those that match
-        two classes. The expected number of errors is the sum of one less each probability.
+        Parked records are left out, as are those in a conflict, an audit or a barely tested class,
+        and those that match two classes. The expected number of errors is the sum of one less each
+        probability.
 
         Parameters
         ----------

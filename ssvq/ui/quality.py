@@ -83,17 +83,19 @@ def accept(project: Project, view: Snapshot) -> None:
         width=420,
     )
     table = project.acceptable(least, view)
+    if thin := tally(view).barely_tested():
+        st.caption(
+            f"Left out: {counted(len(thin), 'barely tested class', 'barely tested classes')}, "
+            "listed under Error rate. Label a few more of their records first."
+        )
     if table.empty:
-        st.info("No prediction is that probable. More labels raise the probabilities.")
+        st.info("There is nothing to accept at that probability. More labels would help.")
         return
     wrong = (1 - table["probability"]).sum()
     st.markdown(
         f"The model expects **{wrong:,.1f}** of these {len(table):,} to be wrong "
         f"({wrong / len(table):.1%}). {_audit_words(project, view)}"
     )
-    thin = tally(view).barely_tested()
-    if resting := table["label"].isin(list(thin)).sum():
-        st.warning(f"{resting:,} of them are in classes that are barely tested: see Error rate.")
     # The button holds the very rows of this preview, whatever model arrives before the click.
     preview, seen = dict(zip(table["id"], table["label"], strict=True)), view.state.revision
     feedback.button(

@@ -142,6 +142,7 @@ def test_settled_predictions_on_two_labels_are_called_barely_tested(project):
     project.train()
     assert given(0).startswith("Keep labelling")
     assert "Alpha is barely tested, with 78 predictions resting on 2 labels" in given(0)
+    assert set(project.acceptable(0.0)["label"]) == {"Beta", "Gamma"}
     tests = project.class_tests().set_index("class")
     assert tests["barely_tested"].to_dict() == {"Alpha": True, "Beta": False, "Gamma": False}
     assert tests.loc["Beta", ["labels", "predicted", "held_out"]].tolist() == [8, 72, 8]

@@ -136,7 +136,7 @@ def _results(project: Project, view: Snapshot) -> list[str]:
 
 
 def _accept(args: Namespace) -> None:
-    from ssvq.project.auditing import USUAL_PROBABILITY
+    from ssvq.project.auditing import USUAL_PROBABILITY, tally
 
     project = open_project(args)
     project.train(Meter())
@@ -148,6 +148,8 @@ def _accept(args: Namespace) -> None:
         rows = project.acceptable(least, view)
         wrong = (1 - rows["probability"]).sum()
         say(f"{len(rows):,} calls reach {least:g}. The model expects {wrong:,.1f} to be wrong.")
+        if thin := tally(view).barely_tested():
+            say(f"Classes left out, as they are barely tested: {len(thin):,}.")
     if args.list:
         print(rows.to_csv(sep="\t", index=False, float_format="%.4f", lineterminator="\n"), end="")
     elif args.release:

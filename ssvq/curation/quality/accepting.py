@@ -6,7 +6,7 @@ import numpy as np
 
 from ssvq.core import Indices, InputError, levels
 from ssvq.core.support import NoCall
-from ssvq.curation.quality.tally import accepted_labels
+from ssvq.curation.quality.tally import accepted_labels, tally
 from ssvq.curation.snapshot import Snapshot
 
 USUAL_PROBABILITY = 0.95
@@ -16,7 +16,8 @@ def acceptable(view: Snapshot, probability: float) -> Indices:
     """Return the rows of the calls that reach a probability, least probable first.
 
     Left out are those that wait for a person: parked ones, those with a conflict or in an audit,
-    and those that match two classes.
+    those that match two classes, and those of barely tested classes, whose probabilities no label
+    has had a chance to refute.
     """
     if not isinstance(probability, Real) or not 0 <= probability <= 1:
         raise InputError(f"The probability must lie between 0 and 1, not {probability!r}.")
@@ -29,7 +30,9 @@ def acceptable(view: Snapshot, probability: float) -> Indices:
         *view.blind,
     } & view.records.position.keys()
     free[[view.records.position[record] for record in waiting]] = False
-    sure = (fit.probability >= probability) & (fit.second < 0)
+    thin = tally(view).barely_tested()
+    tested = np.array([name not in thin for name in view.names])[fit.call]
+    sure = (fit.probability >= probability) & (fit.second < 0) & tested
     rows = np.flatnonzero(free[view.result.positions] & sure)
     return rows[np.argsort(fit.probability[rows], kind="stable")]
 
