@@ -9,7 +9,7 @@ from typing import Any, Literal, TypeVar
 import numpy as np
 
 from ssvq.core import Indices, InputError, Mask, Reason, Record, Records, class_key
-from ssvq.curation.catalogue import Catalogue as Catalogue
+from ssvq.curation.catalogue import Catalogue
 from ssvq.curation.quality.answers import verdicts
 from ssvq.proximity import Plan, plan
 from ssvq.store.audits import AuditSample

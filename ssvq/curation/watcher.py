@@ -8,7 +8,8 @@ from sqlite3 import Connection
 from threading import Lock
 from typing import Generic, TypeVar
 
-from ssvq.curation.snapshot import Catalogue, Snapshot
+from ssvq.curation.catalogue import Catalogue
+from ssvq.curation.snapshot import Snapshot
 from ssvq.store import content, log
 from ssvq.store.audits import AuditSample, audits, population
 from ssvq.store.database import Database

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from ssvq.curation.quality import audit
 from ssvq.curation.quality.accepting import USUAL_PROBABILITY
 from ssvq.curation.quality.advice import Advice, advice
-from ssvq.curation.quality.audit import LEVEL, USUAL_SIZE, AuditReport, coverage
+from ssvq.curation.quality.audit import LEVEL, USUAL_SIZE, AuditReport, coverage, last_finished
 from ssvq.curation.quality.tally import Tally, tally
 from ssvq.curation.quality.wording import coverage_words, result_words
 from ssvq.project.base import ProjectBase
@@ -28,6 +28,7 @@ __all__ = [
     "Tally",
     "coverage",
     "coverage_words",
+    "last_finished",
     "result_words",
     "tally",
 ]

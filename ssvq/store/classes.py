@@ -101,7 +101,7 @@ class ClassRegister:
                     del self._reserved[name]
         names = [event.label for event in action.events if event.verb in ("label", "propose")]
         for name in dict.fromkeys(
-            [*names, *action.details.get("inner", ()), action.details.get("class")]
+            [*names, *action.details.get("inner", ()), action.details.get("class", "")]
         ):
             if name and name not in self._reserved:
                 self._serials = self._reserved[name] = self._serials + 1

@@ -8,7 +8,14 @@ import pandas as pd
 import streamlit as st
 
 from ssvq.project import Project
-from ssvq.project.auditing import LEVEL, USUAL_SIZE, AuditReport, coverage, coverage_words
+from ssvq.project.auditing import (
+    LEVEL,
+    USUAL_SIZE,
+    AuditReport,
+    coverage,
+    coverage_words,
+    last_finished,
+)
 from ssvq.ui import feedback, records, session
 from ssvq.ui.text import counted
 
@@ -26,12 +33,12 @@ def error_rate(project: Project, view: Snapshot) -> None:
             "You label a random sample of the predictions without seeing them. Only that measures "
             "the error rate. With no mistake in 60, it is below 6%."
         )
-        if finished := [each for each in reports if each.finished and not each.cancelled]:
-            _result(view, finished[-1])
+        if last := last_finished(view):
+            _result(view, last)
         _controls(view)
     with right:
         _against_best_hit(project, view)
-    if len(reports) > len(finished[-1:]):
+    if any(each is not last for each in reports):
         st.subheader("Every audit")
         records.show(pd.DataFrame([_row(each) for each in reversed(reports)]), key="audits")
     st.subheader("How well each class is tested")
@@ -41,7 +48,7 @@ def error_rate(project: Project, view: Snapshot) -> None:
 
 def _result(view: Snapshot, report: AuditReport) -> None:
     row = st.container(horizontal=True)
-    row.metric("Wrong", f"{report.wrong} of {report.answered}", width="content")
+    row.metric("Wrong", f"{report.wrong} of {report.answered}", width=130)
     kind = "by class size," if report.strata else "exact"
     row.metric(f"Error rate, {kind} {LEVEL:.0%} interval", _interval(report), width="content")
     undecided = f" {report.undecided} undecided widen the interval." if report.undecided else ""

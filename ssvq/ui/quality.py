@@ -8,7 +8,14 @@ import streamlit as st
 
 from ssvq.core import levels
 from ssvq.project import Project
-from ssvq.project.auditing import USUAL_PROBABILITY, Tally, coverage, result_words, tally
+from ssvq.project.auditing import (
+    USUAL_PROBABILITY,
+    Tally,
+    coverage,
+    last_finished,
+    result_words,
+    tally,
+)
 from ssvq.ui import charts, feedback, records, text
 from ssvq.ui.text import counted, tag
 
@@ -94,7 +101,7 @@ def accept(project: Project, view: Snapshot) -> None:
     wrong = (1 - table["probability"]).sum()
     st.markdown(
         f"The model expects **{wrong:,.1f}** of these {len(table):,} to be wrong "
-        f"({wrong / len(table):.1%}). {_audit_words(project, view)}"
+        f"({wrong / len(table):.1%}). {_audit_words(view)}"
     )
     # The button holds the very rows of this preview, whatever model arrives before the click.
     preview, seen = dict(zip(table["id"], table["label"], strict=True)), view.state.revision
@@ -107,10 +114,9 @@ def accept(project: Project, view: Snapshot) -> None:
     records.show(table, key="acceptable")
 
 
-def _audit_words(project: Project, view: Snapshot) -> str:
-    finished = [each for each in project.audits(view) if each.finished and not each.cancelled]
-    if finished and coverage(view, finished[-1]).holds:
-        return f"The last audit, of all predictions, found {result_words(finished[-1])}."
+def _audit_words(view: Snapshot) -> str:
+    if (last := last_finished(view)) and coverage(view, last).holds:
+        return f"The last audit, of all predictions, found {result_words(last)}."
     return "No audit of the present predictions has checked that."
 
 

@@ -76,7 +76,7 @@ def test_every_audit_is_kept_and_one_can_be_cancelled(project):
     assert project.cancel_audit()
     view = project.snapshot()
     assert not view.blind
-    assert counts(audit.report(view)) == (10, 1, 0, True)
+    assert counts(audit.last_finished(view)) == (10, 1, 0, True)
     project.start_audit(5)
     project.start_audit(6)
     kept = Project.open(project.folder).audits()

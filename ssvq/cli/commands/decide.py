@@ -94,7 +94,7 @@ def _label(args: Namespace) -> None:
     if 2 * len(labels) < len(words):
         raise InputError("An ID is given twice. Nothing was changed.")
     if naming := given(args, ["levels"]) | ({"keep_case": True} if args.keep_case else {}):
-        project.configure(**naming)
+        project.configure(seen=None, **naming)
     if args.unverified:
         report_step(project, project.set_hints(labels))
     else:

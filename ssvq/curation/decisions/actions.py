@@ -10,7 +10,6 @@ from typing import Any, Literal, get_args
 from ssvq.core import InputError
 from ssvq.curation.decisions import unseen
 from ssvq.curation.decisions.names import Spelling, text_of
-from ssvq.curation.decisions.undoing import last_step as last_step
 from ssvq.curation.snapshot import Snapshot
 from ssvq.store.log import Action, Event
 from ssvq.store.state import LabelState

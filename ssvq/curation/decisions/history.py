@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from ssvq.curation.decisions.wording import summary as summary
+from ssvq.curation.decisions.wording import summary
 from ssvq.curation.snapshot import Snapshot
 from ssvq.store.log import Action, Event
 from ssvq.store.state import LabelState

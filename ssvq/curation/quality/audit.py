@@ -170,11 +170,6 @@ def reports(view: Snapshot) -> list[AuditReport]:
     return view.keep("audit reports", lambda: [_report(view, audit) for audit in view.audits])
 
 
-def report(view: Snapshot) -> AuditReport | None:
-    """Return the result of the newest audit that was not cancelled."""
-    return next((each for each in reversed(reports(view)) if not each.cancelled), None)
-
-
 def last_finished(view: Snapshot) -> AuditReport | None:
     """Return the result of the newest audit that was finished."""
     return next((r for r in reversed(reports(view)) if r.finished and not r.cancelled), None)
