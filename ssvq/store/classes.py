@@ -28,7 +28,7 @@ def concerned(names: Iterable[str], action: Action) -> list[str]:
 
 def is_automatic(accession: str) -> bool:
     """Tell whether an accession has the form of those that ssvq gives."""
-    return re.fullmatch(r"SSVQ\d+", accession) is not None
+    return re.fullmatch(r"SSVQ[\d.]+", accession) is not None
 
 
 @dataclass(frozen=True)
@@ -82,6 +82,7 @@ class ClassRegister:
     identities: dict[str, Identity] = field(default_factory=dict)
     """By `key`. A class that has lost its members keeps its entry."""
     _reserved: dict[str, int] = field(default_factory=dict)
+    _claims: dict[int, int] = field(default_factory=dict)
     _serials: int = 0
     _births: int = 0
 
@@ -109,7 +110,10 @@ class ClassRegister:
     def enter(self, name: str) -> Identity:
         """Return a class's identity, giving it one on first use."""
         if (key := self.key(name)) not in self.identities:
-            accession = f"SSVQ{self._reserved[name]:05d}" if name in self._reserved else ""
+            # After undos among names that differ only in case, two classes may claim one number.
+            serial = self._reserved.get(name, self._serials)
+            claim = self._claims[serial] = self._claims.get(serial, 0) + 1
+            accession = f"SSVQ{serial:05d}" + f".{claim}" * (claim > 1)
             self.identities[key] = Identity(self._births, ClassFacts(accession))
             self._births += 1
         return self.identities[key]
@@ -132,8 +136,9 @@ class ClassRegister:
 
     def move(self, moves: Mapping[str, str], staying: Iterable[str]) -> None:
         """Carry identities to new names. A class that is merged into another gives its own up."""
-        leaving = [(self.identities.pop(self.key(old), None), new) for old, new in moves.items()]
         taken = set(map(self.key, staying))
+        keys = ((self.key(old), new) for old, new in moves.items())
+        leaving = [(self.identities.pop(key, None), new) for key, new in keys if key not in taken]
         for identity, new in leaving:
             if not (identity and new):
                 continue

@@ -194,7 +194,8 @@ class Replay:
         members = [event for event in self.labels.values() if event.label in moves]
         for event in members:
             self._clear(event.record)
-        register.apart |= {moves[old] for old in register.apart & moves.keys() if old != action.old}
+        for old in sorted(register.apart & moves.keys() - {action.old}):
+            self._keep_apart(moves[old])
         register.move(
             {old: new for old, new in moves.items() if old in in_use}, in_use.keys() - moves.keys()
         )

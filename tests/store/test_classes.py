@@ -1,5 +1,9 @@
 """Classes keep their identity through renames, in a hierarchy, and when only case parts them."""
 
+import random
+from collections import Counter
+from contextlib import suppress
+
 import pytest
 
 from ssvq import InputError, Project
@@ -142,3 +146,47 @@ def test_the_helpers_read_paths():
     assert levels.within("A;B", "A", ";")
     assert not levels.within("AB", "A", ";")
     assert not levels.within("A;B", "A", "")
+
+
+@pytest.mark.parametrize("seed", [6, 7, 29])
+def test_any_run_of_steps_leaves_a_consistent_project(project, seed):
+    rng = random.Random(seed)
+
+    def name():
+        return rng.choice(["", "", "A;", "a;", "B;", "A; x;"]) + rng.choice("ABabxX")
+
+    def record():
+        return f"p{rng.randrange(8)}"
+
+    def known():
+        return rng.choice(sorted(project.snapshot().state.known) or ["A"])
+
+    def revision():
+        return max(project.snapshot().state.revision - rng.randrange(8), 1)
+
+    steps = [
+        *[lambda: project.set_labels({record(): name(), "p9": name()})] * 3,
+        *[lambda: project.rename_class(known(), name())] * 2,
+        *[lambda: project.undo(revision())] * 3,
+        lambda: project.redo(revision()),
+        lambda: project.set_hints({record(): name()}),
+        lambda: project.import_labels(invented.table({record(): name()})),
+        lambda: project.delete_class(known()),
+        lambda: project.set_parent(known(), rng.choice([None, name()])),
+        lambda: project.describe_class(known(), definition=name()),
+        lambda: project.configure(keep_case=rng.random() < 0.7, levels=rng.choice(["", ";", ";"])),
+        lambda: project.remove([record()]),
+        lambda: project.add(invented.proteins([rng.randrange(8)])),
+    ]
+    for _ in range(120):
+        with suppress(InputError):
+            rng.choice(steps)()
+        view = project.snapshot()
+        held = view.state
+        assert held.sizes == Counter(event.label for event in held.labels.values())
+        assert {*held.labels, *held.hints, *held.conflicts} <= view.records.position.keys()
+        given = [held.facts(each).accession for each in held.classes]
+        assert len(set(filter(None, given))) == len(given)
+    assert state(project).revision > 40
+    assert project.export("archive")
+    assert len(project.story("p9")) > 5
