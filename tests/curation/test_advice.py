@@ -182,3 +182,18 @@ def test_accepted_labels_that_the_model_contradicts_are_listed_and_released(proj
     said = capsys.readouterr()
     assert "Accepted 215 predictions" in said.out
     assert "The model expects" in said.err
+
+
+def test_a_small_undiscovered_class_keeps_the_work_going(blank):
+    blank.remove([f"p{number}" for number in range(44, 240, 3)])
+    blank.set_labels(invented.answers(number for number in range(24) if number % 3 < 2))
+    audit(blank, 60)
+    assert "14 of 174 records (8%) have no label" in blank.advice().text
+    assert not blank.advice().may_stop
+
+
+def test_a_record_in_conflict_is_not_accepted(project):
+    project.set_labels({"p30": "Alpha"})
+    project.import_labels(invented.table({"p30": "Beta"}))
+    project.set_labels({"p30": None})
+    assert set(project.acceptable(0.0)["id"]) == {f"p{n}" for n in range(24, 240)} - {"p30"}

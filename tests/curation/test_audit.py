@@ -63,6 +63,11 @@ def test_deleting_a_class_leaves_a_finished_audit_as_it_was(project, name):
     deleted = project.delete_class(name)
     assert project.audits() == before
     assert not project.snapshot().audit_pending
+    relabelled = project.set_labels(
+        {r: "New" for r in sample if r not in project.snapshot().state.labels}
+    )
+    assert project.audits() == before
+    project.undo(relabelled)
     project.undo(deleted)
     project.undo(answered)
     assert project.snapshot().audit_pending == sample

@@ -4,6 +4,8 @@ import pytest
 
 from ssvq import InputError, Project, Scoring
 from ssvq.cli import main
+from ssvq.core.labels import GivenMark
+from ssvq.curation.decisions.importing import import_step
 from ssvq.project.deciding import summary
 from ssvq.project.folders import Library
 from tests.fixtures import invented
@@ -253,3 +255,10 @@ def test_the_project_list_counts_labels_and_today_s_records(project):
     project.add(invented.proteins(range(30, 35)))
     project.remove(["p0"])
     assert library.entries()[0].about == "34 protein records · 5 labels in 3 classes"
+
+
+def test_a_colleague_s_marks_do_not_overrule_decisions_made_here(project):
+    project.mark("park", ["p9"])
+    project.mark("restore", ["p9"])
+    marks = [GivenMark(record, "exclude") for record in ("p0", "p9", "p10")]
+    assert [event.record for event in import_step(state(project), marks=marks).events] == ["p10"]
