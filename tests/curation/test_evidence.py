@@ -206,6 +206,8 @@ def test_a_new_sequence_may_share_an_id_and_match_two_classes(tmp_path):
     assert [hit.record.id for hit in found.hits] == ["a0", "b0"]
     assert "A at 1 to 150andB at 151 to 300" in words(view, found)
     assert "Labelled A" not in words(view, found)
+    found = evidence_of(view, Record("x", sequence=sequences["a0"] + protein(0)), said, near)
+    assert "andB, through unlabelled relatives" in words(view, found)
 
 
 def test_a_call_at_an_inner_level_is_what_the_card_predicts(tmp_path):

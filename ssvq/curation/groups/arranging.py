@@ -41,7 +41,7 @@ def arrange(trainer: Trainer, compute: Compute, progress: Progress, *, draw: boo
             aligned = view.settings.kind in ALIGNED_KINDS
             resolution = ALIGNED_RESOLUTION if aligned else DISTANCE_RESOLUTION
             levels = cluster(neighbours, real, resolution, seed, progress)
-            nearest = (part[:, :TESTED] for part in neighbours)
+            nearest = neighbours.indices[:, :TESTED], neighbours.distances[:, :TESTED]
             keep(Clusters(stamp, positions, levels, relatives, *nearest))
         if draw:
             from ssvq.proximity.tsne import embed

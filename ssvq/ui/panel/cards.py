@@ -102,12 +102,8 @@ def _grounds(view: Snapshot, found: Evidence) -> Html:
         if each.members and each.members[0].confirmed
     }
     if found.second:
-        regions = []
-        for label in found.best_guess, found.second:
-            pair = nearest[label].alignment if label in nearest else None
-            span = f" at {pair.a_span[0] + 1:,} to {pair.a_span[1]:,}" if pair else ""
-            regions.append(tag("span", class_name(view, label), span))
-        return tag("div.row", warning("Matches two classes"), regions[0], "and", regions[1])
+        first, second = (_region(view, found, label) for label in (found.best_guess, found.second))
+        return tag("div.row", warning("Matches two classes"), first, "and", second)
     if not nearest:
         return Html()
     best = max(nearest.values(), key=lambda hit: hit.closeness)
@@ -121,6 +117,18 @@ def _grounds(view: Snapshot, found: Evidence) -> Html:
     alone = f". None of its {len(found.hits)} nearest records is labelled." * untested
     lead = f"Nearest labelled: {best.record.id} ("
     return tag("div", lead, tag("b", best.label), f"), {words}", alone)
+
+
+def _region(view: Snapshot, found: Evidence, label: str) -> Html:
+    """Say where the record matches a class's members. A chance alignment shows no region."""
+    members = [hit for each in found.candidates if each.label == label for hit in each.members]
+    members += [hit for hit in found.hits if hit.label == label]
+    best = max(members, key=lambda hit: hit.closeness, default=None)
+    where = ", through unlabelled relatives"
+    if best and best.alignment and not best.by_chance:
+        start, stop = best.alignment.a_span
+        where = f" at {start + 1:,} to {stop:,}"
+    return tag("span", class_name(view, label), where)
 
 
 def candidate_cards(view: Snapshot, found: Evidence, *, named: bool) -> Html:

@@ -99,7 +99,9 @@ def _tree(view: Snapshot, found: Evidence) -> Html:
         return Html()
     names = ["This record"]
     for hit in hits:
-        label = svg.cut(hit.label, 22) + "?" * (not hit.confirmed) if hit.label else ""
+        label = svg.cut(hit.label, 22) + "?" * (not hit.confirmed)
+        if not hit.label:
+            label = f"({svg.cut(name, 22)})" if (name := name_of(hit.record)) else ""
         names.append(f"{svg.cut(hit.record.id, 26)}  {label}")
     colours = [colour(view.state, hit.label) if hit.label else NO_CLASS for hit in hits]
     ink = drawings.ink()
