@@ -13,6 +13,7 @@ from functools import partial
 
 import numpy as np
 from scipy.optimize import minimize
+from scipy.special import expit
 
 from benchmarks.draws import print_row
 from benchmarks.sets import FIVE, add_arguments, load
@@ -66,7 +67,7 @@ def examples(options):
         right = (classes[guesses.ranking.classes[:, 0]] == case.truth[rows]) & (
             case.truth[rows] >= 0
         )
-        weight = 0.2 if "small" in name else 3 if "queue 200" in name else 1
+        weight = 0.3 if "small" in name else 3 if "queue 200" in name else 1
         parts.append((*found, right, np.full(len(rows), weight / max(len(rows), 1))))
     named, chosen, right, weights = map(np.concatenate, zip(*parts, strict=True))
     return Features(named, chosen), right, weights / weights.sum()
@@ -76,11 +77,13 @@ def odds(options):
     found, right, weights = examples(options)
 
     def constants(values):
-        named, chosen = (tuple(half.tolist()) for half in np.split(values, 2))
+        named, chosen = (
+            tuple(half.tolist()) for half in np.split(values, [len(DEFAULTS.named_odds)])
+        )
         return replace(DEFAULTS, named_odds=named, right_odds=chosen)
 
     def loss(values):
-        p = found.probability(constants(values))
+        p = expit(found.log_odds(constants(values)))
         return -weights @ np.log(np.where(right, p, 1 - p))
 
     best = minimize(loss, np.r_[DEFAULTS.named_odds, DEFAULTS.right_odds], tol=1e-4)

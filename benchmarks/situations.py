@@ -19,6 +19,10 @@ def situations(data, cache):
         known = rng.permutation(np.flatnonzero(case.truth >= 0))
         for count in 100, 1000:
             yield f"{name}, random {count}", case, known[:count]
+        firsts = known[np.unique(case.truth[known], return_index=True)[1]]
+        firsts = firsts[np.argsort(-np.bincount(case.truth[known]), kind="stable")][:200]
+        for share in 0.5, 1:
+            yield f"{name}, one in {share:.0%} of classes", case, firsts[: int(share * len(firsts))]
         for _ in range(SMALL_PROJECTS * (name not in WITH_STRANGERS)):
             yield f"{name}, small", *small_project(case, rng)
 

@@ -89,8 +89,10 @@ class Experience(NamedTuple):
     """(levels, labels) how far each label is from another of its class, in rising order."""
     other: Floats
     """(levels, labels) how far each is from a label of another class, in rising order."""
-    shifts: Floats
-    """(levels,) added to the log odds."""
+    lines: Floats
+    """(levels, 2) the shift of the log odds, and the change in their slope."""
+    cautions: Floats
+    """(levels,) taken from the log odds that a class has a name, when errors are added up."""
 
 
 @dataclass(frozen=True)

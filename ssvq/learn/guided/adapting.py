@@ -1,64 +1,53 @@
 """What the project's own labels decide: weights that predict held-out labels, and class offsets."""
 
 import numpy as np
-from scipy.special import softmax
 
-from ssvq.core import Floats, Indices, Mask
+from ssvq.core import Floats, Indices
 from ssvq.learn.guided.constants import Constants
 from ssvq.learn.guided.distances import UNRELATED, Ranking, Shortlist
 
-_NEWTON_STEPS = 8
+_HIT_FACTORS = 2.0 ** np.arange(-2, 12)
+_SOFTNESS_FACTORS = 2.0 ** np.arange(-9, 1.5, 0.5)
+_STEEPEST = 32
+_PRIOR = 3
+_MOST_EXAMPLES = 2000
 _OFFSET_STEPS = 12
 _WIDEST_OFFSET = 2.0
-_CHANGE = 0.15
-"""The share of a term's weight that counts as one step away from its default."""
-_SLIP = 0.002
+_SLIP = 0.01
 """The share of labels that are taken to be mistakes, which bounds the sway of any one."""
-
-
-def adapt(
-    features: Floats, scores: Floats, right: Mask, weights: Floats, firmness: float
-) -> Floats:
-    """Fit the coefficients of a softmax over each example's options, held near zero.
-
-    Parameters
-    ----------
-    features
-        (examples, options, coefficients).
-    scores, right
-        (examples, options): each option's score before any change, and whether it is right.
-    weights
-        (examples,) how much each counts.
-    firmness
-        The precision of a Gaussian prior.
-    """
-    count = features.shape[2]
-    found = np.zeros(count)
-    for _ in range(_NEWTON_STEPS):
-        chances = softmax(scores + features @ found, axis=1)
-        centred = features - np.einsum("eo,eow->ew", chances, features)[:, None]
-        wanted = chances * right
-        wanted *= (weights / (wanted.sum(axis=1) + _SLIP))[:, None]
-        gradient = np.einsum("eo,eow->w", wanted, centred) - firmness * found
-        scaled = (centred * np.sqrt(chances * weights[:, None])[..., None]).reshape(-1, count)
-        step = np.linalg.solve(scaled.T @ scaled + firmness * np.eye(count), gradient)
-        found += step / max(1, np.abs(step).max())
-    return found
 
 
 def term_weights(
     held_out: Shortlist, classes: Indices, own: Indices, constants: Constants
 ) -> tuple[float, float]:
-    """Return the softness and the hit weight that best give held-out labels their `own` classes."""
+    """Return the softness and the hit weight that best give held-out labels their `own` classes.
+
+    Misses count most, and the likelihood settles what they leave open. A prior holds both
+    near their defaults, so it takes many labels to move them far.
+    """
     listed = np.append(classes, -1)[held_out.prototypes]
-    right = np.c_[listed == own[:, None], np.zeros(len(own), bool)]
-    geometric = np.c_[held_out.geometric, np.full(len(own), UNRELATED)]
-    hits = constants.hit_weight * np.c_[held_out.hits, held_out.beyond]
-    terms = -constants.softness * np.stack([geometric, hits], axis=2)
-    scores = np.where(np.c_[listed >= 0, np.ones(len(own), bool)], terms.sum(axis=2), -np.inf)
-    found = adapt(_CHANGE * terms, scores, right, right.any(axis=1), constants.firmness)
-    first, second = (1 + _CHANGE * found).clip(_CHANGE**2)
-    return float(constants.softness * first), float(constants.hit_weight * second / first)
+    rows = np.flatnonzero((listed == own[:, None]).any(axis=1))[:_MOST_EXAMPLES]
+    held_out, listed = held_out.of(rows), listed[rows]
+    right = np.c_[listed == own[rows, None], np.zeros(len(rows), bool)]
+    geometric = np.where(listed >= 0, held_out.geometric, np.inf)
+    geometric = np.c_[geometric, np.full(len(rows), UNRELATED)].astype(np.float32)
+    hits = np.c_[held_out.hits, held_out.beyond]
+    trials = []
+    for factor in _HIT_FACTORS:
+        distances = geometric + np.float32(factor * constants.hit_weight) * hits
+        behind = distances - distances.min(axis=1, keepdims=True)
+        missed = (~right[np.arange(len(rows)), behind.argmin(axis=1)]).sum()
+        for softer in _SOFTNESS_FACTORS[_SOFTNESS_FACTORS * factor < _STEEPEST]:
+            odds = np.exp(np.float32(-softer * constants.softness) * behind)
+            loss = -np.log((odds * right).sum(axis=1) / odds.sum(axis=1) + _SLIP).sum()
+            prior = (
+                _PRIOR
+                * constants.firmness
+                * (np.log1p(np.log(factor) ** 2) + np.log1p(np.log(softer) ** 2))
+            )
+            trials.append((missed + loss / 4 + prior, softer, factor))
+    _, softer, factor = min(trials)
+    return float(softer * constants.softness), float(factor * constants.hit_weight)
 
 
 def size_offsets(ranking: Ranking, count: int, softness: float, evenness: float) -> Floats:

@@ -17,10 +17,11 @@ from ssvq.learn.guided.hits import HITS, Hits
 
 UNRELATED = 2.0
 """Equation 1 for a prototype at right angles to the record."""
-_MOST_CELLS = 20_000_000
+_MOST_CELLS = 8_000_000
 """Past this many records times prototypes, a record meets only the prototypes of its hits."""
 _CELLS_AT_ONCE = 1_000_000
 _ROWS_AT_ONCE = 128
+_KEPT_HITS = 6
 
 
 @dataclass(frozen=True)
@@ -95,7 +96,11 @@ def shortlist(points: Floats, hits: Hits, mixtures: Mixtures, hit_weight: float)
         all_terms = all_terms[:, :-1]
         np.copyto(all_terms, hits.beyond[band, None], where=np.isinf(all_terms))
         width = min(count, HITS)
-        best = np.argpartition(hit_weight * all_terms - 2 * all_cosines, width - 1, axis=1)
+        costs = hit_weight * all_terms - 2 * all_cosines
+        # The weight of the hits may yet be raised, so the best few always stay on the list.
+        rows_at, places = np.nonzero(listed[band, :_KEPT_HITS] >= 0)
+        costs[rows_at, listed[band[rows_at], places]] = -np.inf
+        best = np.argpartition(costs, width - 1, axis=1)
         best = np.sort(best[:, :width], axis=1)
         listed[band, :width], listed[band, width:] = best, -1
         cosines[band, :width] = np.take_along_axis(all_cosines, best, axis=1)

@@ -25,10 +25,10 @@ from ssvq.learn.guided.geometry import Geometry
 from ssvq.learn.guided.hits import among, as_hits, nearest_labels
 from ssvq.learn.guided.probability import (
     Guesses,
+    calibrated,
     experience,
     lies_within,
     probabilities,
-    shift_odds,
 )
 from ssvq.learn.guided.prototypes import Learner, spaced
 from ssvq.learn.guided.strangeness import calibration_scores, conformal, is_doubtful
@@ -113,7 +113,7 @@ def learn_rule(
     guesses = Guesses(ranking, support.no_call == NoCall.NONE)
     tests = spot_checks.done(testable(guesses), labels.turns, y >= 0)
     seen = experience(hits.of(examples), y[examples], y, ancestors)
-    seen = shift_odds(guesses, y, tests, ancestors, seen, constants)
+    seen = calibrated(guesses, y, tests, ancestors, seen, constants)
     options = _options(guesses, support, ancestors, seen, constants)
     weights = mixtures.weights
     rule = Rule(

@@ -2,7 +2,7 @@
 
 It is a product of two logistic terms: the chance that the record is in a class that has a name,
 and the chance that the guess is then the right one. Their weights are fitted once, on many kinds
-of project. A project's held-out labels then shift the log odds.
+of project. A project's held-out labels then rescale the log odds.
 """
 
 from typing import NamedTuple
@@ -12,7 +12,6 @@ from scipy.special import expit, logit
 
 from ssvq.core import Floats, Indices, Mask
 from ssvq.core.fit import Experience
-from ssvq.learn.guided.adapting import adapt
 from ssvq.learn.guided.constants import Constants
 from ssvq.learn.guided.distances import Ranking
 from ssvq.learn.guided.hits import Hits
@@ -21,6 +20,8 @@ _PRIOR_LONE, _PRIOR_LABELS = 0.5, 5
 """Added to the counts, so that a few labels never show that every class has been found."""
 _LEAST_SHARE = 0.02
 _WIDEST_LEAD = 4.0
+_NEWTON_STEPS = 8
+_SLOPE_STEP = 5.0
 _SUREST = 1e-4
 
 
@@ -37,20 +38,21 @@ class Guesses(NamedTuple):
 
 
 class Features(NamedTuple):
-    """What the two terms read of m guesses; both (m, 4), beginning with a constant."""
+    """What the two terms read of m guesses; both begin with a constant."""
 
     named: Floats
     """The log share of labels alone in their class (Good and Turing); the log share of labels
-    that have another class nearer than this best hit; and the best hit's lead over a rival's."""
+    that have another class nearer than this best hit; the best hit's lead over a rival's; and
+    the distance to the prototype on the graph."""
     right: Floats
     """The log of d- / d+; the share of labels that have their own class nearer than this best
     hit; and whether homology supports the guess."""
 
-    def probability(self, constants: Constants, shift: float = 0, caution: float = 0) -> Floats:
+    def log_odds(self, constants: Constants, caution: float = 0) -> Floats:
         """Multiply the terms. `caution` is taken from the log odds that a class has a name."""
         named = expit(self.named @ constants.named_odds - caution)
         both = named * expit(self.right @ constants.right_odds)
-        return expit(logit(both.clip(_SUREST, 1 - _SUREST)) + shift)
+        return logit(both.clip(_SUREST, 1 - _SUREST))
 
 
 def lies_within(classes: Indices, node: Indices, ancestors: Indices) -> Mask:
@@ -73,7 +75,13 @@ def experience(hits: Hits, own: Indices, y: Indices, ancestors: Indices) -> Expe
         rivals = (theirs >= 0) & ~inside & ~above & (level[own] >= 0)[:, None]
         same.append(np.sort(hits.terms.min(axis=1, where=inside, initial=np.inf)))
         other.append(np.sort(hits.terms.min(axis=1, where=rivals, initial=np.inf)))
-    return Experience(np.array(lone), np.array(same), np.array(other), np.zeros(len(lone)))
+    return Experience(
+        np.array(lone),
+        np.array(same),
+        np.array(other),
+        np.zeros((len(lone), 2)),
+        np.zeros(len(lone)),
+    )
 
 
 def features(
@@ -93,6 +101,7 @@ def features(
         one * np.log(seen.lone[up]),
         np.log(np.searchsorted(other, hit) / (len(other) + 1) + _LEAST_SHARE),
         lead.clip(-_WIDEST_LEAD, _WIDEST_LEAD),
+        ranking.geometric[:, 0],
     ]
     right = [
         one,
@@ -103,7 +112,7 @@ def features(
     return Features(np.stack(named, axis=1), np.stack(right, axis=1))
 
 
-def shift_odds(
+def calibrated(
     guesses: Guesses,
     y: Indices,
     tests: Mask,
@@ -111,33 +120,42 @@ def shift_odds(
     seen: Experience,
     constants: Constants,
 ) -> Experience:
-    """Shift each level's log odds to fit the held-out guesses for the labels `y`.
+    """Fit each level's log odds to the held-out guesses for the labels `y` (Platt scaling).
 
     The queue asks about hard records, whose outcomes say little about the rest. So a label counts
-    fully only if it was drawn as a test, or as far as the labels are as easy as the other records.
+    fully only if it was drawn as a test, or as far as the labels are as easy as all the records.
     """
-    shifts = []
+    lines, cautions = [], []
     for up in range(ancestors.shape[1]):
         node = ancestors[guesses.ranking.classes[:, 0], up]
         right = lies_within(y[:, None], node, ancestors)[:, 0]
         # A label above the guess says neither that it is right nor that it is wrong.
         held = (y >= 0) & (node >= 0) & (right | ~lies_within(node[:, None], y, ancestors)[:, 0])
-        expected = features(guesses, ancestors, seen, up, constants.floor).probability(constants)
-        if not held.any():
-            shifts.append(0.0)
-            continue
-        likeness = min(1, (1 - expected[node >= 0]).mean() / (1 - expected[held]).mean())
-        options = np.zeros((held.sum(), 2, 1))
-        options[:, 0] = 1
-        found = adapt(
-            options,
-            np.c_[logit(expected[held]), np.zeros(held.sum())],
-            np.c_[right[held], ~right[held]],
-            np.where(tests[held], 1, likeness**4),
-            constants.firmness,
-        )
-        shifts.append(float(found[0]))
-    return seen._replace(shifts=np.array(shifts))
+        odds = features(guesses, ancestors, seen, up, constants.floor).log_odds(constants)
+        errors = expit(-odds)
+        likeness = min(1, errors[node >= 0].mean() / errors[held].mean()) if held.any() else 0
+        weights = np.where(tests[held], 1, likeness**4)
+        line, variance = _platt(odds[held], right[held], weights, constants.firmness)
+        lines.append(line)
+        # The more that the labels show, the less caution is needed.
+        cautions.append(constants.caution * np.sqrt(variance * constants.firmness))
+    return seen._replace(lines=np.array(lines), cautions=np.array(cautions))
+
+
+def _platt(odds: Floats, right: Mask, weights: Floats, firmness: float) -> tuple[Floats, float]:
+    """Fit a shift and a change of slope, held near zero. Return them and the shift's variance."""
+    terms, line = _terms(odds), np.zeros(2)
+    for _ in range(_NEWTON_STEPS):
+        p = expit(odds + terms @ line)
+        curvature = (terms.T * weights * p * (1 - p)) @ terms + firmness * np.eye(2)
+        step = np.linalg.solve(curvature, terms.T @ (weights * (right - p)) - firmness * line)
+        line += step / max(1, np.abs(step).max())
+    # The slope must stay positive, or the surest guesses would become the least sure.
+    return line.clip([-np.inf, -0.9 * _SLOPE_STEP], None), float(1 / curvature[0, 0])
+
+
+def _terms(odds: Floats) -> Floats:
+    return np.c_[np.ones(len(odds)), odds / _SLOPE_STEP]
 
 
 def probabilities(
@@ -149,9 +167,10 @@ def probabilities(
     certain part of the estimate, so the cautious figure assumes more of them.
     """
     levels = []
-    for up, shift in enumerate(seen.shifts):
+    for up, (line, caution) in enumerate(zip(seen.lines, seen.cautions, strict=True)):
         found = features(guesses, ancestors, seen, up, constants.floor)
-        levels.append([found.probability(constants, shift, c) for c in (0, constants.caution)])
+        both = (found.log_odds(constants, less) for less in (0, caution))
+        levels.append([expit(odds + _terms(odds) @ line) for odds in both])
     rising = np.maximum.accumulate(np.transpose(levels, (1, 2, 0)), axis=2)
     plain, cautious = (rising * (ancestors[guesses.ranking.classes[:, 0]] >= 0)).astype(np.float32)
     return plain, cautious
