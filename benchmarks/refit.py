@@ -36,6 +36,7 @@ ABLATIONS = {
     "Long walks only": {"close_leak": DEFAULTS.wide_leak},
     "Short walks only": {"wide_leak": DEFAULTS.close_leak},
     "No best-hit term": {"hit_weight": 1e-9},
+    "No votes among hits": {"vote": 0.0},
     "No class offsets": {"evenness": 0.0},
     "No tests in the queue": {"test_every": 0},
 }
@@ -69,8 +70,8 @@ def examples(options):
         )
         weight = 0.3 if "small" in name else 3 if "queue 200" in name else 1
         parts.append((*found, right, np.full(len(rows), weight / max(len(rows), 1))))
-    named, chosen, right, weights = map(np.concatenate, zip(*parts, strict=True))
-    return Features(named, chosen), right, weights / weights.sum()
+    *columns, right, weights = map(np.concatenate, zip(*parts, strict=True))
+    return Features(*columns), right, weights / weights.sum()
 
 
 def odds(options):

@@ -90,7 +90,7 @@ class Experience(NamedTuple):
     other: Floats
     """(levels, labels) how far each is from a label of another class, in rising order."""
     lines: Floats
-    """(levels, 2) the shift of the log odds, and the change in their slope."""
+    """(levels, terms) the weights of the project's own correction to the log odds."""
     cautions: Floats
     """(levels,) taken from the log odds that a class has a name, when errors are added up."""
 

@@ -20,6 +20,7 @@ class Options(NamedTuple):
     cautious: Floats
     """(m, levels) the lower figures from which the calls' errors are added up."""
     support: Support
+    error_rate: float
 
     def level(self, threshold: float) -> Indices:
         """Return the deepest level that can be called for each record; or -1."""
@@ -28,6 +29,8 @@ class Options(NamedTuple):
         # A match too weak for the class still shows homology, which is enough for those above.
         allowed[:, 1:] |= (no_call == NoCall.WEAK)[:, None]
         passing = self.probability >= threshold
+        # A fall-back must meet the error rate on its own.
+        passing[:, 1:] &= self.probability[:, 1:] >= 1 - self.error_rate
         passing[:, 0] |= near_identical
         passing &= allowed & (self.classes >= 0) & (second < 0)[:, None]
         return np.where(passing.any(axis=1), passing.argmax(axis=1), -1)
@@ -44,12 +47,13 @@ class Options(NamedTuple):
         return call, reasons
 
 
-def least_called(options: Options, counted: Mask, error_rate: float) -> float:
+def least_called(options: Options, counted: Mask) -> float:
     """Return the lowest probability at which the counted calls are expected to meet the rate.
 
     It is never under one half, unless the rate is over that: a great many sure calls must not pay
     for some that are probably wrong.
     """
+    error_rate = options.error_rate
     for threshold in np.linspace(min(0.5, 1 - error_rate), 1 - error_rate / 2, _THRESHOLDS):
         level = options.level(threshold)
         rows = np.flatnonzero(counted & (level >= 0))

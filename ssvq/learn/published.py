@@ -30,8 +30,8 @@ def published_prediction(
     same = (candidates[:, :, None] == guided.candidates[:, None]) & (candidates >= 0)[:, :, None]
     chances = (same * guided.chances[:, None]).sum(axis=2)
     support = supporter(candidates[:, 0])
-    options = Options(candidates[:, :1], chances[:, :1], chances[:, :1], support)
-    call, no_call = options.call(max(threshold, least_called(options, y < 0, error_rate)))
+    options = Options(candidates[:, :1], chances[:, :1], chances[:, :1], support, error_rate)
+    call, no_call = options.call(max(threshold, least_called(options, y < 0)))
     return replace(
         guided,
         candidates=candidates,

@@ -41,6 +41,8 @@ class Constants:
     """Added to distances before a ratio or logarithm is taken."""
     hit_weight: float = 0.15
     """The weight of the best hit among a prototype's labels, before held-out labels adapt it."""
+    vote: float = 0.1
+    """Hits of one class within about this share of each other's terms add up."""
     softness: float = 8.0
     """Log odds for each unit of distance, before held-out labels adapt it."""
     evenness: float = 0.4

@@ -60,7 +60,9 @@ def nearest_marked(proximity: Proximity, neighbours: Neighbours, marked: Mask) -
     return found
 
 
-def as_hits(found: Neighbours, neighbours: Neighbours, geometry: Geometry, trust: Floats) -> Hits:
+def as_hits(
+    found: Neighbours, neighbours: Neighbours, geometry: Geometry, classes: Indices, trust: Floats
+) -> Hits:
     """Turn dissimilarities into terms. A record that is trusted less counts as farther away."""
 
     def term(distances: Floats) -> Floats:
@@ -72,7 +74,27 @@ def as_hits(found: Neighbours, neighbours: Neighbours, geometry: Geometry, trust
     unlisted = np.maximum(last(found), last(neighbours)) + np.float32(geometry.unit)
     beyond = term(np.where(found.indices[:, -1] >= 0, found.distances[:, -1], unlisted))
     terms = term(found.distances) - np.log(np.where(found.indices >= 0, trust[found.indices], 1))
-    return Hits(found.indices, terms.astype(np.float32), beyond.astype(np.float32))
+    terms, owners = terms.astype(np.float32), classes[found.indices]
+    for band in np.array_split(np.arange(len(terms)), 1 + terms.size * HITS // _CELLS_AT_ONCE):
+        terms[band] = _with_votes(terms[band], owners[band], geometry.constants.vote)
+    return Hits(found.indices, terms, beyond.astype(np.float32))
+
+
+def _with_votes(terms: Floats, classes: Indices, width: float) -> Floats:
+    """Favour a class that has several hits of about the same strength. The least term is kept.
+
+    Without this, one odd label among many identical ones would win as often as all the others.
+    """
+    present = np.isfinite(terms)
+    finite = np.where(present, terms, np.float32(0))
+    scale = np.float32(width) * finite
+    behind = np.abs(finite[:, None] - finite[:, :, None]) / (scale[:, :, None] + np.float32(1e-9))
+    votes = (np.exp(-behind) * (classes[:, None] == classes[:, :, None]) * present[:, None]).sum(2)
+    favoured = terms - np.where(finite > 0, scale, np.float32(width)) * np.log(votes.clip(1))
+    least, best = (
+        a.min(axis=1, keepdims=True, where=present, initial=1e9) for a in (terms, favoured)
+    )
+    return np.where(favoured == best, least, favoured + (least - best))
 
 
 def nearest_labels(

@@ -86,7 +86,7 @@ def learn_rule(
     everyone, labelled = np.arange(len(y)), np.flatnonzero(y >= 0)
     named = int(y.max()) + 1
     trust = np.where(y >= 0, 1, constants.hint_weight).astype(np.float32)
-    hits = as_hits(nearest, neighbours, geometry, trust)
+    hits = as_hits(nearest, neighbours, geometry, said, trust)
     mixtures = Learner(geometry.points, hits, said, trust, named, constants).learn(progress)
 
     progress("Calibrating", 0.0)
@@ -110,11 +110,11 @@ def learn_rule(
 
     progress("Testing the homology behind each prediction", 0.0)
     support = _judged(supporter, ranking, y)
-    guesses = Guesses(ranking, support.no_call == NoCall.NONE)
+    guesses = Guesses(ranking, support.no_call == NoCall.NONE, np.append(y, -1)[hits.indices])
     tests = spot_checks.done(testable(guesses), labels.turns, y >= 0)
     seen = experience(hits.of(examples), y[examples], y, ancestors)
     seen = calibrated(guesses, y, tests, ancestors, seen, constants)
-    options = _options(guesses, support, ancestors, seen, constants)
+    options = _options(guesses, support, ancestors, seen, constants, error_rate)
     weights = mixtures.weights
     rule = Rule(
         prototype_classes=mixtures.classes,
@@ -128,7 +128,7 @@ def learn_rule(
         calibration=calibration_scores(ranking.of(labelled), y[labelled], y, constants.floor),
         experience=seen,
         error_rate=error_rate,
-        threshold=least_called(options, y < 0, error_rate),
+        threshold=least_called(options, y < 0),
     )
     return Learnt(rule, mixtures, guesses, options)
 
@@ -155,15 +155,18 @@ def predict_new(
     """
     weights = rule.mixtures.matrix(len(y))
     mixtures = Mixtures.of(rule.prototype_classes, rule.owner, weights, geometry.points)
-    hits = as_hits(among(neighbours, rule.owner >= 0), neighbours, geometry, rule.trust)
+    said = rule.prototype_classes[rule.owner]
+    hits = as_hits(among(neighbours, rule.owner >= 0), neighbours, geometry, said, rule.trust)
     points = geometry.place(neighbours)
     found = shortlist(points, hits, mixtures, geometry.constants.hit_weight)
     found.prototypes[neighbours.indices[:, 0] < 0] = -1
     ranking = rank(found, mixtures.classes, rule.hit_weight, rule.offsets, int(y.max()) + 1)
     ranking = _without_forebears(ranking, rule.ancestors)
     support = _judged(supporter, ranking, y)
-    guesses = Guesses(ranking, support.no_call == NoCall.NONE)
-    options = _options(guesses, support, rule.ancestors, rule.experience, geometry.constants)
+    guesses = Guesses(ranking, support.no_call == NoCall.NONE, np.append(y, -1)[hits.indices])
+    options = _options(
+        guesses, support, rule.ancestors, rule.experience, geometry.constants, rule.error_rate
+    )
     best_hit = nearest_labels(among(neighbours, y >= 0), points, geometry, y >= 0)[0]
     return prediction(rule, guesses, options, best_hit, geometry.constants.floor)
 
@@ -215,10 +218,17 @@ def testable(guesses: Guesses) -> Indices:
 
 
 def _options(
-    guesses: Guesses, support: Support, ancestors: Indices, seen: Experience, constants: Constants
+    guesses: Guesses,
+    support: Support,
+    ancestors: Indices,
+    seen: Experience,
+    constants: Constants,
+    error_rate: float,
 ) -> Options:
     classes = ancestors[guesses.ranking.classes[:, 0]]
-    return Options(classes, *probabilities(guesses, ancestors, seen, constants), support)
+    return Options(
+        classes, *probabilities(guesses, ancestors, seen, constants), support, error_rate
+    )
 
 
 def _without_forebears(ranking: Ranking, ancestors: Indices) -> Ranking:

@@ -20,8 +20,9 @@ _PRIOR_LONE, _PRIOR_LABELS = 0.5, 5
 """Added to the counts, so that a few labels never show that every class has been found."""
 _LEAST_SHARE = 0.02
 _WIDEST_LEAD = 4.0
-_NEWTON_STEPS = 8
-_SLOPE_STEP = 5.0
+_NEWTON_STEPS = 10
+_FEW_HITS = 4
+_TERM_SCALE = 8.0
 _SUREST = 1e-4
 
 
@@ -31,10 +32,12 @@ class Guesses(NamedTuple):
     ranking: Ranking
     supported: Mask
     """(m,) whether each passes the test of homology."""
+    hits: Indices
+    """(m, few) the classes of each record's nearest labels, nearest first; padded with -1."""
 
     def of(self, rows: Indices) -> "Guesses":
         """Return the guesses for some of the records."""
-        return Guesses(self.ranking.of(rows), self.supported[rows])
+        return Guesses(self.ranking.of(rows), self.supported[rows], self.hits[rows])
 
 
 class Features(NamedTuple):
@@ -47,12 +50,23 @@ class Features(NamedTuple):
     right: Floats
     """The log of d- / d+; the share of labels that have their own class nearer than this best
     hit; and whether homology supports the guess."""
+    local: Floats
+    """Further columns that only a project's own labels give weight to: the share of the nearest
+    few labels, and of all that are listed, which agree; and the log of the best hit's term."""
 
     def log_odds(self, constants: Constants, caution: float = 0) -> Floats:
         """Multiply the terms. `caution` is taken from the log odds that a class has a name."""
         named = expit(self.named @ constants.named_odds - caution)
         both = named * expit(self.right @ constants.right_odds)
         return logit(both.clip(_SUREST, 1 - _SUREST))
+
+    def terms(self, odds: Floats) -> Floats:
+        """Return the columns whose weights a project's labels fit, to correct the log `odds`.
+
+        All but the constant are scaled down, so that it takes many labels to give them weight.
+        """
+        columns = np.c_[odds, self.named[:, 2:], self.right[:, 1:], self.local] / _TERM_SCALE
+        return np.c_[np.ones(len(odds)), columns]
 
 
 def lies_within(classes: Indices, node: Indices, ancestors: Indices) -> Mask:
@@ -79,7 +93,7 @@ def experience(hits: Hits, own: Indices, y: Indices, ancestors: Indices) -> Expe
         np.array(lone),
         np.array(same),
         np.array(other),
-        np.zeros((len(lone), 2)),
+        np.zeros((len(lone), 0)),
         np.zeros(len(lone)),
     )
 
@@ -109,7 +123,13 @@ def features(
         (np.searchsorted(same, hit) + 0.5) / (np.isfinite(same).sum() + 1),
         guesses.supported,
     ]
-    return Features(np.stack(named, axis=1), np.stack(right, axis=1))
+    agree, listed = lies_within(guesses.hits, ancestors[best, up], ancestors), guesses.hits >= 0
+    local = [
+        logit((agree[:, :count].sum(axis=1) + 0.5) / (listed[:, :count].sum(axis=1) + 1))
+        for count in (_FEW_HITS, None)
+    ]
+    local.append(np.log(hit + _LEAST_SHARE))
+    return Features(*(np.stack(columns, axis=1) for columns in (named, right, local)))
 
 
 def calibrated(
@@ -120,7 +140,7 @@ def calibrated(
     seen: Experience,
     constants: Constants,
 ) -> Experience:
-    """Fit each level's log odds to the held-out guesses for the labels `y` (Platt scaling).
+    """Fit each level's log odds to the held-out guesses for the labels `y`.
 
     The queue asks about hard records, whose outcomes say little about the rest. So a label counts
     fully only if it was drawn as a test, or as far as the labels are as easy as all the records.
@@ -131,31 +151,31 @@ def calibrated(
         right = lies_within(y[:, None], node, ancestors)[:, 0]
         # A label above the guess says neither that it is right nor that it is wrong.
         held = (y >= 0) & (node >= 0) & (right | ~lies_within(node[:, None], y, ancestors)[:, 0])
-        odds = features(guesses, ancestors, seen, up, constants.floor).log_odds(constants)
-        errors = expit(-odds)
+        found = features(guesses, ancestors, seen, up, constants.floor)
+        odds = found.log_odds(constants)
+        errors, terms = expit(-odds), found.terms(odds)
         likeness = min(1, errors[node >= 0].mean() / errors[held].mean()) if held.any() else 0
         weights = np.where(tests[held], 1, likeness**4)
-        line, variance = _platt(odds[held], right[held], weights, constants.firmness)
+        line, variance = _correction(
+            odds[held], terms[held], right[held], weights, constants.firmness
+        )
         lines.append(line)
         # The more that the labels show, the less caution is needed.
         cautions.append(constants.caution * np.sqrt(variance * constants.firmness))
     return seen._replace(lines=np.array(lines), cautions=np.array(cautions))
 
 
-def _platt(odds: Floats, right: Mask, weights: Floats, firmness: float) -> tuple[Floats, float]:
-    """Fit a shift and a change of slope, held near zero. Return them and the shift's variance."""
-    terms, line = _terms(odds), np.zeros(2)
+def _correction(
+    odds: Floats, terms: Floats, right: Mask, weights: Floats, firmness: float
+) -> tuple[Floats, float]:
+    """Fit the terms' weights, held near zero. Return them, and the variance of the first."""
+    line = np.zeros(terms.shape[1])
     for _ in range(_NEWTON_STEPS):
         p = expit(odds + terms @ line)
-        curvature = (terms.T * weights * p * (1 - p)) @ terms + firmness * np.eye(2)
+        curvature = (terms.T * weights * p * (1 - p)) @ terms + firmness * np.eye(len(line))
         step = np.linalg.solve(curvature, terms.T @ (weights * (right - p)) - firmness * line)
         line += step / max(1, np.abs(step).max())
-    # The slope must stay positive, or the surest guesses would become the least sure.
-    return line.clip([-np.inf, -0.9 * _SLOPE_STEP], None), float(1 / curvature[0, 0])
-
-
-def _terms(odds: Floats) -> Floats:
-    return np.c_[np.ones(len(odds)), odds / _SLOPE_STEP]
+    return line, float(1 / curvature[0, 0])
 
 
 def probabilities(
@@ -170,7 +190,7 @@ def probabilities(
     for up, (line, caution) in enumerate(zip(seen.lines, seen.cautions, strict=True)):
         found = features(guesses, ancestors, seen, up, constants.floor)
         both = (found.log_odds(constants, less) for less in (0, caution))
-        levels.append([expit(odds + _terms(odds) @ line) for odds in both])
+        levels.append([expit(odds + found.terms(odds) @ line) for odds in both])
     rising = np.maximum.accumulate(np.transpose(levels, (1, 2, 0)), axis=2)
     plain, cautious = (rising * (ancestors[guesses.ranking.classes[:, 0]] >= 0)).astype(np.float32)
     return plain, cautious
