@@ -84,7 +84,8 @@ class Experience(NamedTuple):
     """What a project's labels say about the chance of an error, at each level of its hierarchy."""
 
     lone: Floats
-    """(levels,) the share of labels that are alone in their class."""
+    """(levels, 2) the share of labels that are alone in their class; and of those that, held out,
+    would also have passed the test of homology."""
     same: Floats
     """(levels, labels) how far each label is from another of its class, in rising order."""
     other: Floats

@@ -49,7 +49,7 @@ class Doubts:
         record with no label near it is in doubt however clear its best class.
         """
         constants, points = geometry.constants, geometry.points
-        exploring = min(1, constants.exploration * np.sqrt(learnt.rule.experience.lone[0]))
+        exploring = min(1, constants.exploration * np.sqrt(learnt.rule.experience.lone[0, 0]))
         unknown = (1 - closeness) + (1 - learnt.options.probability[:, 0]) * closeness
         doubt = 1 - _lead(learnt, constants) * (1 - exploring * unknown)
         # Each parked stranger makes it likelier that the next one is of no interest either.

@@ -22,7 +22,7 @@ _LEAST_SHARE = 0.02
 _WIDEST_LEAD = 4.0
 _NEWTON_STEPS = 10
 _FEW_HITS = 4
-_TERM_SCALE = 8.0
+_TERM_SCALE = 6.0
 _SUREST = 1e-4
 
 
@@ -41,18 +41,23 @@ class Guesses(NamedTuple):
 
 
 class Features(NamedTuple):
-    """What the two terms read of m guesses; both begin with a constant."""
+    """What is read of m guesses. The first two fields begin with a column of ones."""
 
     named: Floats
-    """The log share of labels alone in their class (Good and Turing); the log share of labels
-    that have another class nearer than this best hit; the best hit's lead over a rival's; and
-    the distance to the prototype on the graph."""
+    """For the chance that the record's class has a name:
+
+    - the log share of labels that are alone in their class (Good and Turing). For a guess that
+      homology supports, only those count that were also supported in a wrong class;
+    - the log share of labels that have another class nearer than this record's best hit;
+    - the share that have their own class nearer than that;
+    - the best hit's lead over the best rival's.
+    """
     right: Floats
-    """The log of d- / d+; the share of labels that have their own class nearer than this best
-    hit; and whether homology supports the guess."""
+    """For the chance that the guess is then right: the log of d- / d+, and whether homology
+    supports it."""
     local: Floats
-    """Further columns that only a project's own labels give weight to: the share of the nearest
-    few labels, and of all that are listed, which agree; and the log of the best hit's term."""
+    """What only a project's own labels give weight to: the shares of the nearest few labels and
+    of all listed ones that agree, and both terms of the distance."""
 
     def log_odds(self, constants: Constants, caution: float = 0) -> Floats:
         """Multiply the terms. `caution` is taken from the log odds that a class has a name."""
@@ -77,13 +82,16 @@ def lies_within(classes: Indices, node: Indices, ancestors: Indices) -> Mask:
     return inside & (node >= 0)[:, None]
 
 
-def experience(hits: Hits, own: Indices, y: Indices, ancestors: Indices) -> Experience:
+def experience(
+    hits: Hits, own: Indices, y: Indices, supported: Mask, ancestors: Indices
+) -> Experience:
     """Sum up, at each level, the `hits` of a sample of labels whose classes are `own`."""
     theirs, lone, same, other = np.append(y, -1)[hits.indices], [], [], []
     for level in ancestors.T:
         labels = level[y[y >= 0]]
-        alone = (np.bincount(labels[labels >= 0]) == 1).sum()
-        lone.append((alone + _PRIOR_LONE) / (len(labels) + _PRIOR_LABELS))
+        alone = (labels >= 0) & (np.bincount(labels + 1)[labels + 1] == 1)
+        counts = np.array([alone.sum(), (alone & supported[y >= 0]).sum()])
+        lone.append((counts + _PRIOR_LONE) / (len(labels) + _PRIOR_LABELS))
         inside = lies_within(theirs, level[own], ancestors)
         above = (theirs[:, :, None] == ancestors[own, None]).any(axis=2)
         rivals = (theirs >= 0) & ~inside & ~above & (level[own] >= 0)[:, None]
@@ -112,23 +120,18 @@ def features(
     same, other, one = seen.same[up], seen.other[up], np.ones(len(rows))
     named = [
         one,
-        one * np.log(seen.lone[up]),
+        np.log(seen.lone[up])[guesses.supported.astype(int)],
         np.log(np.searchsorted(other, hit) / (len(other) + 1) + _LEAST_SHARE),
-        lead.clip(-_WIDEST_LEAD, _WIDEST_LEAD),
-        ranking.geometric[:, 0],
-    ]
-    right = [
-        one,
-        np.log((distance + floor) / (own + floor)),
         (np.searchsorted(same, hit) + 0.5) / (np.isfinite(same).sum() + 1),
-        guesses.supported,
+        lead.clip(-_WIDEST_LEAD, _WIDEST_LEAD),
     ]
+    right = [one, np.log((distance + floor) / (own + floor)), guesses.supported]
     agree, listed = lies_within(guesses.hits, ancestors[best, up], ancestors), guesses.hits >= 0
     local = [
         logit((agree[:, :count].sum(axis=1) + 0.5) / (listed[:, :count].sum(axis=1) + 1))
         for count in (_FEW_HITS, None)
     ]
-    local.append(np.log(hit + _LEAST_SHARE))
+    local += [ranking.geometric[:, 0], np.log(hit + _LEAST_SHARE)]
     return Features(*(np.stack(columns, axis=1) for columns in (named, right, local)))
 
 
