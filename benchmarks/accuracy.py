@@ -58,7 +58,10 @@ def given(case, seed, curve):
     """With labels that the queue did not choose (%)."""
     if case.truth.max() < BUDGETS[0]:
         asked = np.flatnonzero(draw_labels(case.truth, BUDGETS[0], seed) >= 0)
-        yield "100, one a class and the rest random: error", percent(~case.right(asked, case.fit(asked)))
+        yield (
+            "100, one a class and the rest random: error",
+            percent(~case.right(asked, case.fit(asked))),
+        )
         yield "The same by best hit", hit_error(case, asked)
     asked, rest = np.split(np.random.default_rng(seed).permutation(len(case.truth)), BUDGETS[1:])
     fit, classes = case.fit(asked), reveal(case.truth, asked)[1]

@@ -49,9 +49,9 @@ class Constants:
     """How firmly classes of nearly one size are drawn to that size."""
 
     # The probability
-    named_odds: tuple[float, ...] = (0.4, -0.6, -0.35, -3.0, 1.3)
+    named_odds: tuple[float, ...] = (0.8, -0.63, -0.21, -2.96, 1.25)
     """The weights of `Features.named`: the log odds that a record's class has a name."""
-    right_odds: tuple[float, ...] = (-0.8, 7.5, 1.2)
+    right_odds: tuple[float, ...] = (-1.42, 13.86, 0.91)
     """The weights of `Features.right`: the log odds that the guess is then right."""
 
     # The queue
