@@ -35,6 +35,7 @@ def test_each_key_does_its_job(tab, project):
     while tab.read() and tab.button("Accept").is_disabled():
         tab.press("n")
         tab.sees("is up to date")
+    tab.settle()
     predicted = tab.page.locator(".ssvq-verdict b").text_content()
     accepted = tab.press("a")
 
@@ -176,8 +177,9 @@ def test_two_tabs_and_the_shell_lose_nothing(new_tab, project):
 
 def test_question_follows_a_rename_and_an_undo_forgets_the_mistake(tab, project):
     tab.open("label", project).read()
-    project.rename_class(tab.candidates()[0], "Renamed")
-    record = tab.press("1")
+    with FileLock(project.folder / WORK_LOCK):  # or a retrain would bring the new name first
+        project.rename_class(tab.candidates()[0], "Renamed")
+        record = tab.press("1")
     assert label_of(project, record) == "Renamed"
 
     record = tab.name_class("A mistake")

@@ -74,7 +74,7 @@ def test_parked_records_keep_their_notes_while_the_model_catches_up(tab, project
     tab.open("label", project, "&view=Parked").fits(800)
     tab.tick(parked[0])
     assert sorted(tab.column("status")) == ["excluded", "parked", "parked", "parked"]
-    expect(tab.page.get_by_role("cell", name="excluded", exact=True)).to_be_in_viewport()
+    expect(tab.page.get_by_role("cell", name="excluded", exact=True).first).to_be_in_viewport()
     tab.click("Park")
     tab.stored("Nothing was changed")
     tab.click("Exclude")
@@ -90,8 +90,10 @@ def test_parked_records_keep_their_notes_while_the_model_catches_up(tab, project
 def test_several_ids_are_found_and_labelled_under_the_curators_name(tab, project):
     records = project.suggest(40)[-2:]
     tab.open("label", project, "&view=Find")
+    tab.page.wait_for_function("window.ssvqKeys")  # the script that remembers the name
     tab.page.get_by_test_id("stPopoverButton").first.click()
     tab.type("Your name", "curator-b")
+    tab.button("curator-b").wait_for()
     tab.page.reload()
     tab.type("Find", ", ".join(record.split("|")[1] for record in records))
     tab.tick(records[0])

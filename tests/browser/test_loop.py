@@ -74,7 +74,7 @@ def test_labels_gained_and_lost_by_an_addition_are_listed(tab, home, few_protein
     after = rows(project.export())
     changed = {record for record in before if before[record]["label"] != after[record]["label"]}
     assert any(not before[record]["label"] for record in changed)
-    tab.sees(f"{len(changed)} predicted labels changed")
+    tab.sees(f"{len(changed)} labels changed")
     listed = tab.page.locator(".ssvq-data-table").filter(has_text="before")
     assert set(listed.locator("td:first-child").all_text_contents()) == changed
 
