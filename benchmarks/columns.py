@@ -25,6 +25,7 @@ TRIALS = {
         "COLUMNS": (24, 96),
         "SHARES": ((0.5,), (0.95,)),
         "LEAST_Z": (1.0, 3.0),
+        "LEAST_GAIN": (0.0, 0.1),
         "_POWER": (1, 4),
         "_SOFTNESS": (1 / 4, 1 / 16),
         "_STEPS": (0, 40),

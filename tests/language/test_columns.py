@@ -118,6 +118,7 @@ def test_labelled_records_gain_nothing_from_their_own_labels(mixed, monkeypatch)
     """With labels that mean nothing, and the columns forced on, held-out hits stay at chance."""
     sequences, _, usual = mixed
     monkeypatch.setattr(relevance, "LEAST_Z", -np.inf)
+    monkeypatch.setattr(relevance, "LEAST_GAIN", -np.inf)
     model, taught, right = ColumnModel(sequences, "protein", usual, None, Compute(1)), range(40), []
     for seed in range(12):
         y = np.r_[np.random.default_rng(seed).permutation(40) % 4, np.full(361, -1)]

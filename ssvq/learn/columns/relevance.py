@@ -15,6 +15,8 @@ SHARES = (0.5, 0.85)
 """The weights on offer for the learnt distance. The rest is the usual dissimilarity's."""
 LEAST_Z = 2.0
 """The held-out gain, in standard errors, from which columns are used."""
+LEAST_GAIN = 0.05
+"""A smaller gain in mean reciprocal rank is not worth a new graph, however sure."""
 
 _POWER = 2
 _SOFTNESS = 1 / 8
@@ -135,7 +137,7 @@ def learn_relevances(codes: Codes, y: Indices) -> Relevances | None:
     gains = np.array([reciprocal_ranks(mix, y) - before for mix in mixes])
     means, errors = gains.mean(axis=1), gains.std(axis=1) / np.sqrt(len(before))
     best = means.argmax()
-    if means[best] <= LEAST_Z * errors[best]:
+    if means[best] <= max(LEAST_Z * errors[best], LEAST_GAIN):
         return None
     # Unlabelled records have closer relatives than labels do, and so more to be misled by them.
     # Take the largest share that is not clearly worse than the best.
