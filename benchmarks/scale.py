@@ -27,6 +27,15 @@ for count in (1, int(sys.argv[2])):
     project.train()
 print(f"{time.process_time() - cpu:.1f} / {time.perf_counter() - wall:.1f} s")
 """
+ADD = """
+import sys, time, ssvq
+project = ssvq.Project.open(sys.argv[1])
+for file in sys.argv[2:]:
+    cpu = time.process_time()
+    project.add(file)
+    project.suggest(10)
+print(time.process_time() - cpu)
+"""
 
 
 def megabytes(path):
@@ -72,17 +81,22 @@ def names(data, scratch, size=20_000):
 def growth(data, scratch, size=60_000, added=20):
     """Swiss-Prot entries, with few labels"""
     sequences, project = sets.proteins(data, size), scratch / "project"
-    old = sets.write(scratch / "old.fasta", sequences[added:], added)
+    old = sets.write(scratch / "old.fasta", sequences[3 * added :], 3 * added)
     first = ssvq("new", project, old, *NEIGHBOURS).then(ssvq("next", project))
     yield "File to first question", first
     yield "190 labels at once, and the retrain", python(RETRAIN, project, 190).output
     yield "`ssvq export` to CSV", ssvq("export", project, "-o", scratch / "out.csv")
     yield "The same again", ssvq("export", project, "-o", scratch / "out.csv")
-    new = sets.write(scratch / "new.fasta", sequences[:added])
+    new, *more = (
+        sets.write(scratch / f"{start}.fasta", sequences[start : start + added], start)
+        for start in range(0, 3 * added, added)
+    )
     later = ssvq("add", project, new).then(ssvq("next", project))
     yield f"Add {added} records, to the next question", later
-    yield "As a share of the first run's CPU", f"{later.cpu / first.cpu:.0%}"
-    sample, newcomers = Truth(sequences, 50), Truth(sequences, np.arange(added))
+    warm = float(python(ADD, project, *more).output)
+    shares = f"{later.cpu / first.cpu:.0%}; {warm / first.cpu:.0%}"
+    yield "As a share of the first run's CPU: as commands; in a running process", shares
+    sample, newcomers = Truth(sequences, 50), Truth(sequences, np.arange(3 * added))
     found = sample.found_in(project)
     yield (
         "Top 10 found: of 50 records; of the added",
