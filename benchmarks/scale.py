@@ -151,7 +151,7 @@ def strands(data, scratch, size=4_000):
         yield what, ssvq("matrix", fasta, "-o", scratch / "out.npy", *options)
 
 
-def kinds(data, scratch, size=60_000):
+def kinds(data, scratch, size=12_000):
     """Simulated sequences of other kinds, to the first question; and the top 10 found"""
     for name, sequences, kind in (
         (
