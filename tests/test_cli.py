@@ -47,7 +47,9 @@ def test_classify_writes_what_the_api_exports(ssvq, tmp_path, few_proteins, trut
     (tmp_path / "api.csv").write_bytes(project.export())
     out, api = (pd.read_csv(name).drop(columns="time") for name in ("out.csv", "api.csv"))
     pd.testing.assert_frame_equal(out, api)
-    assert (out["label"] == pd.read_csv(truth)["label"]).mean() > 0.95
+    answers = pd.read_csv(truth)["label"]
+    assert (out["predicted_label"] == answers).mean() > 0.95
+    assert (out["label"] == answers).mean() > 0.9
 
 
 def test_matrix_is_in_input_order_and_matches_biopython(ssvq, tmp_path, few_proteins):
