@@ -102,6 +102,11 @@ def test_several_ids_are_found_and_labelled_under_the_curators_name(tab, project
     tab.click("Label 1 record")
     expect(tab.page.get_by_text("Choose a class first")).to_be_in_viewport()
     tab.pick_class("Found")
+    # As if the click had been on its way while the ticked rows changed.
+    tab.page.locator(".ssvq-picker").evaluate("e => e.parentElement.ssvq.data.subject = 'others'")
+    tab.click("Label 1 record")
+    tab.sees("The page changed as you clicked")
+    assert newest(project).revision == 1
     tab.click("Label 1 record")
     tab.stored("as Found")
     assert newest(project).events[0][:5] == (records[0], "label", "Found", "curator", "curator-b")
