@@ -145,6 +145,7 @@ class SequenceHomology:
         usable = ties.firm[edges.parent] & (ties.classes[edges.parent] == predicted[edges.child])
         # Few are tried, as a genome has many proteins that share a domain and fail every link.
         tracing.try_in_turn(records, edges.where(usable), RELATIVES_TRIED)
+        tracing.try_in_turn(records, edges.where(usable & (tracing.y[edges.parent] >= 0)), 1)
         # Only a sequence with no member of the class among its nearest is tried with others.
         apart = np.setdiff1d(np.flatnonzero(prospects.crowded()), edges.child[usable])
         tracing.try_labelled(records, apart)
