@@ -75,9 +75,13 @@ def by_blastp(project, queries, work):
     return best_hits(work / "hits", 0, 1, 11).map(lambda s: view.state.evidence[known[int(s[1:])]])
 
 
+def held_back(answers):
+    return answers.sample(frac=0.25, random_state=0)
+
+
 def accuracy(data, work, name):
     records, answers = labelled_set(data / name)
-    held = answers.sample(frac=0.25, random_state=0)
+    held = held_back(answers)
     project = new_project(work / f"{name}-rest", [r for r in records if r.id not in held])
     label_from_queue(project, answers, LABELS)
     whole = new_project(work / f"{name}-whole", records, project)
@@ -129,7 +133,8 @@ def speed(data, work, many):
         project = uniprot_classes(path, work)
     else:
         records, answers = labelled_set(data / "pfam")
-        project = new_project(work / "pfam-whole", records)
+        held = held_back(answers)
+        project = new_project(work / "pfam-rest", [r for r in records if r.id not in held])
         label_from_queue(project, answers, LABELS)
     project.train()
     classes = len(save_profiles(project, work / "profiles.hmm"))
