@@ -58,7 +58,7 @@ def test_markdown_and_html_show_literally(tab, home):
 
     tab.open("label", project)
     assert tab.read().startswith("<b>")
-    assert tab.page.locator(".ssvq-title").text_content() == label
+    assert tab.page.locator(".ssvq-title").text_content() == label.partition(" src=")[0]
     assert label in tab.candidates()
     for page, sign in [
         ("Exemplars", ".ssvq-exemplar"),
