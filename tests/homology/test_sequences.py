@@ -220,7 +220,7 @@ def test_a_new_process_aligns_nothing_again(tmp_path, monkeypatch):
 def test_a_language_model_speaks_only_where_alignments_are_silent():
     make = Inventor()
     a, b = make.unrelated(2, 150)
-    groups = two_families(make, a, b) | {"remote": make.unrelated(4, 150)}
+    groups = two_families(make, a, b, 0.5) | {"remote": make.unrelated(4, 150)}
     groups |= {"unlike": make.unrelated(4, 150), "tagged": [HIS_TAG * 2 + make.sequence(150)]}
     groups["a labelled"][0] = HIS_TAG * 2 + groups["a labelled"][0]
     found = Verdict(groups, LABELS)
@@ -318,3 +318,14 @@ def test_a_second_class_is_found_through_a_relative_that_is_predicted_wrongly():
     found = Verdict(groups, LABELS)
     found.predicted[found.rows["stray"]] = 0
     assert found.homology.support(found.y, found.predicted).second[found.rows["fusion"]] == 1
+
+
+def test_a_language_model_adds_nothing_to_a_class_of_close_relatives():
+    make = Inventor()
+    a = make.sequence(400)
+    found = Verdict({"a labelled": [a, a[:40]], "a": make.family(a), "x": [a[::-1]]}, LABELS)
+    sequences = [record.sequence for record in found.records.items]
+    near, alike = found.proximity.neighbours(20), np.ones((len(sequences), 1), np.float32)
+    homology = SequenceHomology(sequences, near, found.homology.matcher, alike)
+    no_call = homology.support(found.y, np.zeros_like(found.y)).no_call
+    assert no_call[found.rows["x"]].all() and not no_call[found.rows["a"]].any()

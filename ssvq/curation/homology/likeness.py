@@ -28,15 +28,15 @@ class Likeness:
         return max(limits.MODEL_SIMILARITY, float(usual))
 
     def attach(
-        self, own: Ties, lengths: Indices, ties: Ties, least: float, *, held_out: bool = False
+        self, own: Ties, lengths: Indices, ties: Ties, least: Floats, *, held_out: bool = False
     ) -> bool:
         """Tie records of these lengths to tied ones of their class, and say whether any was.
 
-        A record whose alignment was refused, as a tag or another domain, stays refused: the
-        model would see the same stretch.
+        `least` is the similarity that each needs. A record whose alignment was refused, as a tag
+        or another domain, stays refused: the model would see the same stretch.
         """
         child, parent = self._edges
-        usable = (self._similarity >= least) & (own.no_call[child] == NoCall.UNRELATED)
+        usable = (self._similarity >= least[child]) & (own.no_call[child] == NoCall.UNRELATED)
         usable &= (ties.root[parent] >= 0) & (ties.classes[parent] == own.classes[child])
         edges = self._edges.where(usable & (ties.root[parent] != child) if held_out else usable)
         child, parent = edges.where(edges.ranks() == 0)

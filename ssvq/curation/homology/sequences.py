@@ -160,7 +160,12 @@ class SequenceHomology:
     def _ask_model(
         self, tracing: Tracing, records: Records, likeness: Likeness, *, held_out: bool = False
     ) -> bool:
-        lengths, least = tracing.matcher.lengths[records.numbers], tracing.least_similarity
+        # The model's word is far weaker than the alignments within a class of close relatives.
+        usual = tracing.usual[:, 0].take(records.ties.classes, mode="clip")
+        least = np.where(
+            limits.WEAK * usual > MOST_MODEL_EVIDENCE, np.inf, tracing.least_similarity
+        )
+        lengths = tracing.matcher.lengths[records.numbers]
         return self._vectors is not None and likeness.attach(
             records.ties, lengths, tracing.ties, least, held_out=held_out
         )

@@ -63,8 +63,10 @@ class Tracing:
     ) -> None:
         self.matcher, self.numbers, self.y, self.least = matcher, numbers, y, least
         lengths = matcher.lengths[numbers]
-        long = medians(y[y >= 0], lengths[y >= 0], y.max() + 1, 0.75)
-        self._fragments = lengths < limits.FRAGMENT * long[y]
+        long, longest = (medians(y[y >= 0], lengths[y >= 0], y.max() + 1, at) for at in (0.75, 1))
+        # One long member may be a fusion, so it shows up only what is too short to be a domain.
+        tiny = lengths < limits.residues(matcher.kind, limits.DOMAIN)
+        self._fragments = lengths < limits.FRAGMENT * np.where(tiny, longest[y], long[y])
         self.members = Members(y, predicted, self._fragments)
         self.ties = ties = Ties.untied(np.where(y >= 0, y, predicted))
         self.own = Records(numbers, ties)
