@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
-from ssvq.core import Floats, Indices, Neighbours, Proximity
+from ssvq.core import Floats, Indices, Neighbours, Progress, Proximity, no_progress
 from ssvq.core.neighbours import Searched, nearest_in_rows
 from ssvq.learn.columns.relevance import FOLDS, Relevances
 from ssvq.learn.columns.residues import Codes, coordinates, weighted_distances
@@ -181,7 +181,7 @@ class Reweighted(Searched):
         found[np.asarray(rows)[:, None] == cols] = 0
         return found
 
-    def subset(self, kept: Indices) -> Proximity:
+    def subset(self, kept: Indices, progress: Progress = no_progress) -> Proximity:
         """Return the proximity of these records, under the same weights."""
         return _Chosen(self, kept)
 
@@ -204,5 +204,5 @@ class _Chosen(Searched):
     def block(self, rows: Indices, cols: Indices) -> Floats:
         return self._whole.block(self._kept[rows], self._kept[cols])
 
-    def subset(self, kept: Indices) -> Proximity:
+    def subset(self, kept: Indices, progress: Progress = no_progress) -> Proximity:
         return _Chosen(self._whole, self._kept[kept])
