@@ -84,8 +84,8 @@ class Experience(NamedTuple):
     """What a project's labels say about the chance of an error, at each level of its hierarchy."""
 
     lone: Floats
-    """(levels, 2) the share of labels that are alone in their class; and of those that, held out,
-    would also have passed the test of homology."""
+    """(levels, 2) the share of labels that are alone in their class; and the same, counting each
+    by how well it was tied to another class when held out."""
     same: Floats
     """(levels, labels) how far each label is from another of its class, in rising order."""
     other: Floats

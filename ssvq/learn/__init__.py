@@ -6,17 +6,9 @@ The scikit-learn estimators are imported on first use, as scikit-learn is slow t
 from importlib import import_module
 from typing import Any
 
-from ssvq.learn.description import describe_model
+from ssvq.learn.description import describe_model as describe_model
 
-__all__ = [
-    "CRPC",
-    "RPC",
-    "SCRPC",
-    "ConsistencyMethod",
-    "GuidedSCRPC",
-    "HarmonicModel",
-    "describe_model",
-]
+__all__ = ["CRPC", "RPC", "SCRPC", "ConsistencyMethod", "GuidedSCRPC", "HarmonicModel"]
 
 
 def __getattr__(name: str) -> Any:

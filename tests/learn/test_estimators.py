@@ -13,7 +13,7 @@ from sklearn.utils.estimator_checks import check_classifiers_classes, parametriz
 from ssvq import learn
 from ssvq.core import InputError
 from ssvq.learn.memory import ArrayProximity
-from ssvq.learn.train import train
+from ssvq.learn.train import Space, train
 
 every_estimator = pytest.mark.parametrize("make", [getattr(learn, name) for name in learn.__all__])
 graph_estimators = pytest.mark.parametrize("make", [learn.ConsistencyMethod, learn.HarmonicModel])
@@ -114,7 +114,7 @@ def test_p_values_favour_the_prediction_and_doubt_the_border(make):
 
 
 def test_the_guided_estimator_is_the_apps_model():
-    expected = train(ArrayProximity(MATRIX), Y, seed=3)
+    expected = train(Space(ArrayProximity(MATRIX)), Y, seed=3)
     result = learn.GuidedSCRPC(metric="precomputed", random_state=3).fit(MATRIX, Y).result_
     assert np.array_equal(result.p_values, expected.p_values)
     assert np.array_equal(result.queue, expected.queue)

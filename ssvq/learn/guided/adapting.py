@@ -63,14 +63,12 @@ def size_offsets(ranking: Ranking, count: int, softness: float, evenness: float)
         odds /= odds.sum(axis=1, keepdims=True) + 1e-20
         return np.log1p(np.bincount(classes.ravel(), odds.ravel(), count))
 
-    def median(values: Floats) -> float:
-        return float(np.quantile(values, 0.5, weights=np.exp(sizes), method="inverted_cdf"))
-
     log_odds = np.zeros(count)
     sizes = log_sizes(log_odds)
-    usual = median(sizes)
-    # Both the typical record's class and the typical class must be near the usual size.
-    spread = 1.48 * max(median(np.abs(sizes - usual)), float(np.median(np.abs(sizes - usual))))
+    usual = float(np.quantile(sizes, 0.5, weights=np.exp(sizes), method="inverted_cdf"))
+    # Both the records' classes and the classes themselves must mostly be near the usual size.
+    deviations = np.abs(sizes - usual)
+    spread = 1.48 * max(np.average(deviations, weights=np.exp(sizes)), np.median(deviations))
     pull = evenness * (1 - 2 / max(count, 2)) / (spread**2 + np.exp(-usual))
     for _ in range(_OFFSET_STEPS):
         log_odds -= (log_odds + pull * (log_sizes(log_odds) - usual)) / (1 + 0.4 * pull)

@@ -14,6 +14,7 @@ _ENOUGH = 4
 """With fewer among its neighbours, a record is compared with every label, where that is cheap."""
 _MOST_CELLS = 20_000_000
 _CELLS_AT_ONCE = 1_000_000
+_NO_HIT = 3
 _LEAST_COSINE = 0.25
 """Unrelated points have a smaller one."""
 
@@ -72,6 +73,8 @@ def as_hits(
         return listed.distances.max(axis=1, where=listed.indices >= 0, initial=0)
 
     unlisted = np.maximum(last(found), last(neighbours)) + np.float32(geometry.unit)
+    # A list that ends early holds every real hit, so all else is far beyond it.
+    unlisted[(neighbours.indices < 0).any(axis=1)] *= _NO_HIT
     beyond = term(np.where(found.indices[:, -1] >= 0, found.distances[:, -1], unlisted))
     terms = term(found.distances) - np.log(np.where(found.indices >= 0, trust[found.indices], 1))
     terms, owners = terms.astype(np.float32), classes[found.indices]

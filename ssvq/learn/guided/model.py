@@ -112,7 +112,7 @@ def learn_rule(
     support = _judged(supporter, ranking, y)
     guesses = Guesses(ranking, support.no_call == NoCall.NONE, np.append(y, -1)[hits.indices])
     tests = spot_checks.done(testable(guesses), labels.turns, y >= 0)
-    seen = experience(hits.of(examples), y[examples], y, guesses.supported, ancestors)
+    seen = experience(hits.of(examples), y[examples], y, guesses.tie, ancestors)
     seen = calibrated(guesses, y, tests, ancestors, seen, constants)
     options = _options(guesses, support, ancestors, seen, constants, error_rate)
     weights = mixtures.weights

@@ -35,6 +35,11 @@ class Guesses(NamedTuple):
     hits: Indices
     """(m, few) the classes of each record's nearest labels, nearest first; padded with -1."""
 
+    @property
+    def tie(self) -> Floats:
+        """(m,) how well each is tied to its class: the cosine on the graph, or 0 without homology."""
+        return self.supported * (1 - self.ranking.geometric[:, 0] / 2).clip(0)
+
     def of(self, rows: Indices) -> "Guesses":
         """Return the guesses for some of the records."""
         return Guesses(self.ranking.of(rows), self.supported[rows], self.hits[rows])
@@ -46,8 +51,8 @@ class Features(NamedTuple):
     named: Floats
     """For the chance that the record's class has a name:
 
-    - the log share of labels that are alone in their class (Good and Turing). For a guess that
-      homology supports, only those count that were also supported in a wrong class;
+    - the log share of labels that are alone in their class (Good and Turing). The better a
+      guess is tied to its class, the more only those count that were tied to a wrong one;
     - the log share of labels that have another class nearer than this record's best hit;
     - the share that have their own class nearer than that;
     - the best hit's lead over the best rival's.
@@ -82,15 +87,13 @@ def lies_within(classes: Indices, node: Indices, ancestors: Indices) -> Mask:
     return inside & (node >= 0)[:, None]
 
 
-def experience(
-    hits: Hits, own: Indices, y: Indices, supported: Mask, ancestors: Indices
-) -> Experience:
+def experience(hits: Hits, own: Indices, y: Indices, tie: Floats, ancestors: Indices) -> Experience:
     """Sum up, at each level, the `hits` of a sample of labels whose classes are `own`."""
     theirs, lone, same, other = np.append(y, -1)[hits.indices], [], [], []
     for level in ancestors.T:
         labels = level[y[y >= 0]]
         alone = (labels >= 0) & (np.bincount(labels + 1)[labels + 1] == 1)
-        counts = np.array([alone.sum(), (alone & supported[y >= 0]).sum()])
+        counts = np.array([alone.sum(), tie[y >= 0][alone].sum()])
         lone.append((counts + _PRIOR_LONE) / (len(labels) + _PRIOR_LABELS))
         inside = lies_within(theirs, level[own], ancestors)
         above = (theirs[:, :, None] == ancestors[own, None]).any(axis=2)
@@ -120,7 +123,7 @@ def features(
     same, other, one = seen.same[up], seen.other[up], np.ones(len(rows))
     named = [
         one,
-        np.log(seen.lone[up])[guesses.supported.astype(int)],
+        np.log(np.interp(guesses.tie, [0, 1], seen.lone[up])),
         np.log(np.searchsorted(other, hit) / (len(other) + 1) + _LEAST_SHARE),
         (np.searchsorted(same, hit) + 0.5) / (np.isfinite(same).sum() + 1),
         lead.clip(-_WIDEST_LEAD, _WIDEST_LEAD),
