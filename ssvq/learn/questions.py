@@ -76,12 +76,21 @@ def _lead(learnt: Learnt, constants: Constants) -> Floats:
     return shares[:, 0] / shares.sum(axis=1).clip(1e-20)
 
 
+def worth(related: Mask, y: Indices, parked: Mask, constants: Constants) -> Floats:
+    """Weigh each record as a question. Those that are not `related` have no real relative.
+
+    Such singletons count for little, unless most of those asked about proved to be in a family.
+    """
+    lone = (y >= 0) & ~related
+    in_family = np.isin(y[lone], y[related]).sum() / (lone.sum() + (parked & ~related).sum() + 1)
+    return np.where(related, 1, max(constants.singleton, in_family))
+
+
 def rank_questions(
-    doubts: Doubts, askable: Mask, related: Mask, seed: int, constants: Constants
+    doubts: Doubts, askable: Mask, weights: Floats, seed: int, constants: Constants
 ) -> Indices:
-    """Return every askable record, best question first. `related` ones have a real relative."""
-    weights = askable * np.where(related, 1, constants.singleton)
-    stakes = (doubts.doubt.clip(0) * weights) ** constants.focus + 1e-12
+    """Return every askable record, best question first."""
+    stakes = (doubts.doubt.clip(0) * askable * weights) ** constants.focus + 1e-12
     # Drawing in proportion to the stakes spreads the order over every doubtful region. The
     # draws are the same at every retrain, so the candidates change little.
     waits = np.random.default_rng(seed).exponential(size=len(stakes)) / stakes

@@ -32,7 +32,7 @@ from ssvq.learn.guided.hits import nearest_labels, nearest_marked
 from ssvq.learn.guided.model import CANDIDATES, Labels, learn_rule, prediction, testable
 from ssvq.learn.papers.models import cross_validated
 from ssvq.learn.published import published_prediction
-from ssvq.learn.questions import PICKS, Doubts, rank_questions, reasons, with_tests
+from ssvq.learn.questions import PICKS, Doubts, rank_questions, reasons, with_tests, worth
 from ssvq.learn.support import DistanceHomology
 
 Embed = Callable[[Neighbours, Constants, int, int, Progress], Geometry]
@@ -158,7 +158,8 @@ def train(
             )
         parked = np.zeros(len(y), bool) if parked is None else parked
         doubts = Doubts.of_model(learnt, geometry, space.neighbours, nearest, closeness, parked)
-        queue = rank_questions(doubts, askable, space.judge.related(), seed, space.constants)
+        weights = worth(space.judge.related(), y, parked, space.constants)
+        queue = rank_questions(doubts, askable, weights, seed, space.constants)
     tests = spot_checks.due(testable(learnt.guesses), labels.turns, y, PICKS)
     queue, tests = with_tests(queue, tests, int((y >= 0).sum()), space.constants.test_every)
     why = reasons(learnt, space.constants)
@@ -205,7 +206,7 @@ def _without_labels(
     n = len(askable)
     nobody, nothing, everyone = np.full(n, -1), np.zeros(0, int), np.ones(n, bool)
     points = space.geometry(FIRST_RANK, threads, progress).points
-    related = space.judge.related()
+    weights = worth(space.judge.related(), nobody, ~everyone, space.constants)
     doubts = Doubts(points, space.neighbours, np.zeros(n), np.ones(n), np.full(n, np.inf))
     mixtures = SparseRows(np.zeros(0), nothing, np.zeros(1, int))
     return Fit(
@@ -221,7 +222,7 @@ def _without_labels(
         best_hit=nobody,
         prototypes=Prototypes(nothing, nothing, nothing, mixtures, nobody),
         rule=None,
-        queue=rank_questions(doubts, askable, related, seed, space.constants),
+        queue=rank_questions(doubts, askable, weights, seed, space.constants),
         reasons=np.full(n, Reason.REPRESENTATIVE, np.int8),
         held_out=nobody,
         suspicion=np.zeros(n),

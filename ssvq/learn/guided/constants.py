@@ -49,9 +49,9 @@ class Constants:
     """How firmly classes of nearly one size are drawn to that size."""
 
     # The probability
-    named_odds: tuple[float, ...] = (0.8, -0.63, -0.21, -2.96, 1.25)
+    named_odds: tuple[float, ...] = (1.13, -0.64, -0.21, -3.5, 1.02)
     """The weights of `Features.named`: the log odds that a record's class has a name."""
-    right_odds: tuple[float, ...] = (-1.42, 13.86, 0.91)
+    right_odds: tuple[float, ...] = (-1.36, 13.91, 0.95)
     """The weights of `Features.right`: the log odds that the guess is then right."""
 
     # The queue
