@@ -3,7 +3,8 @@
 import streamlit as st
 
 from ssvq.core import SsvqError
-from ssvq.ui import server, session, text
+from ssvq.ui.shell import server, session
+from ssvq.ui.widgets import text
 
 MENUS = {
     "": ("Load", "Groups", "Label"),

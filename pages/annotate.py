@@ -1,6 +1,7 @@
 """Annotate: classify new sequences against the project, without adding them."""
 
-from ssvq.ui import annotating, frame
+from ssvq.ui import annotating
+from ssvq.ui.shell import frame
 
 PURPOSE = "Here you classify new sequences with the project's classes."
 

@@ -3,8 +3,8 @@
 import streamlit as st
 
 from ssvq.core.profiles import PROFILED_KINDS
-from ssvq.ui import frame
 from ssvq.ui.classes import changes, facts, listing, members, scores
+from ssvq.ui.shell import frame
 
 project, view = frame.begin("Here you describe, check and arrange the classes.")
 table = project.classes()

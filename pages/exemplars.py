@@ -2,7 +2,8 @@
 
 import streamlit as st
 
-from ssvq.ui import exemplars, frame, groups
+from ssvq.ui.exploring import exemplars, groups
+from ssvq.ui.shell import frame
 
 PURPOSE = "Here each class is shown by the real sequences nearest its prototypes."
 CLASSES_A_PAGE = 8

@@ -6,8 +6,9 @@ import streamlit as st
 
 from ssvq.project.exporting import Format
 from ssvq.project.folders import slug
-from ssvq.ui import frame, records
-from ssvq.ui.download import download_button, slow_download_button
+from ssvq.ui.shell import frame
+from ssvq.ui.widgets import records
+from ssvq.ui.widgets.download import download_button, slow_download_button
 
 DOWNLOADS: dict[Format, tuple[str, str, str]] = {
     "csv": ("CSV", ".csv", "One row for every record, in input order."),

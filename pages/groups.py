@@ -3,10 +3,12 @@
 import streamlit as st
 
 from ssvq.project.exploring import DETAILS
-from ssvq.ui import background, frame, groups, records
-from ssvq.ui.download import download_button
+from ssvq.ui.exploring import groups
 from ssvq.ui.panel.names import class_name
-from ssvq.ui.text import counted, tag
+from ssvq.ui.shell import background, frame
+from ssvq.ui.widgets import records
+from ssvq.ui.widgets.download import download_button
+from ssvq.ui.widgets.text import counted, tag
 
 GROUPS_A_PAGE = 8
 SPLITS_A_PAGE = 3

@@ -2,8 +2,9 @@
 
 import streamlit as st
 
-from ssvq.ui import corrections, frame
-from ssvq.ui.text import counted
+from ssvq.ui.labelling import corrections
+from ssvq.ui.shell import frame
+from ssvq.ui.widgets.text import counted
 
 project, view = frame.begin("Here you see every decision, and can undo any of them.")
 frame.hold_still()

@@ -8,7 +8,9 @@ import pandas as pd
 import streamlit as st
 
 from ssvq.project.listing import found_rows
-from ssvq.ui import frame, question, records, text
+from ssvq.ui.labelling import question
+from ssvq.ui.shell import frame
+from ssvq.ui.widgets import records, text
 
 if TYPE_CHECKING:
     from ssvq.curation.snapshot import Order

@@ -2,8 +2,9 @@
 
 import streamlit as st
 
-from ssvq.ui import frame, loading, projects, settings
-from ssvq.ui.loading import receipts
+from ssvq.ui import loading
+from ssvq.ui.loading import receipts, settings
+from ssvq.ui.shell import frame, projects
 
 opened = frame.begin_any()
 if opened:

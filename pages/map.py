@@ -2,8 +2,10 @@
 
 import streamlit as st
 
-from ssvq.ui import background, frame, groups, records
-from ssvq.ui.map import select_on
+from ssvq.ui.exploring import groups
+from ssvq.ui.exploring.map import select_on
+from ssvq.ui.shell import background, frame
+from ssvq.ui.widgets import records
 
 project, view = frame.begin("Here the records are laid out so that families lie apart.")
 frame.need_model(view)

@@ -2,9 +2,11 @@
 
 import streamlit as st
 
-from ssvq.ui import audits, frame, quality
-from ssvq.ui.doubts import doubts as show_doubts
-from ssvq.ui.settings import language_offer
+from ssvq.ui import quality
+from ssvq.ui.loading.settings import language_offer
+from ssvq.ui.quality import audits
+from ssvq.ui.review.doubts import doubts as show_doubts
+from ssvq.ui.shell import frame
 
 PURPOSE = "Here you see how good the predictions are, and when to stop."
 

@@ -3,7 +3,8 @@
 import streamlit as st
 
 from ssvq.core.profiles import PROFILED_KINDS
-from ssvq.ui import frame, residues
+from ssvq.ui.classes import residues
+from ssvq.ui.shell import frame
 
 PURPOSE = "Here you see which positions tell two classes apart."
 

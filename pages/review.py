@@ -2,7 +2,8 @@
 
 import streamlit as st
 
-from ssvq.ui import frame, review
+from ssvq.ui import review
+from ssvq.ui.shell import frame
 
 project, view = frame.begin("Here you check the names that your records came with.")
 frame.need_model(view)

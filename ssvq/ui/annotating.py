@@ -10,9 +10,11 @@ from typing import TYPE_CHECKING, Literal
 import streamlit as st
 
 from ssvq import File, Project, SsvqError
-from ssvq.ui import background, feedback, panel, records
-from ssvq.ui.download import download_button
-from ssvq.ui.text import counted, literal, problem
+from ssvq.ui import panel
+from ssvq.ui.shell import background
+from ssvq.ui.widgets import feedback, records
+from ssvq.ui.widgets.download import download_button
+from ssvq.ui.widgets.text import counted, literal, problem
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -20,7 +20,8 @@ from ssvq.curation.evidence.links import database_link
 from ssvq.curation.evidence.names import name_of
 from ssvq.curation.evidence.record import evidence_of
 from ssvq.proximity import align
-from ssvq.ui import exemplars, panel
+from ssvq.ui import panel
+from ssvq.ui.exploring import exemplars
 
 LETTERS = list("ACDEFGHIKLMNPQRSTVWY")
 

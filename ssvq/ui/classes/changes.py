@@ -9,9 +9,9 @@ import streamlit as st
 from ssvq.core import InputError, levels
 from ssvq.project import Project
 from ssvq.project.exploring import name_of
-from ssvq.ui import feedback
-from ssvq.ui.picker import Button, Choice, class_picker
-from ssvq.ui.text import counted, literal
+from ssvq.ui.widgets import feedback
+from ssvq.ui.widgets.picker import Button, Choice, class_picker
+from ssvq.ui.widgets.text import counted, literal
 
 if TYPE_CHECKING:
     from ssvq.curation.snapshot import Snapshot

@@ -9,9 +9,10 @@ import streamlit as st
 
 from ssvq.project import Project
 from ssvq.project.classes import cross_reference_link
-from ssvq.ui import feedback, session
 from ssvq.ui.panel.names import swatch
-from ssvq.ui.text import Html, counted, tag
+from ssvq.ui.shell import session
+from ssvq.ui.widgets import feedback
+from ssvq.ui.widgets.text import Html, counted, tag
 
 if TYPE_CHECKING:
     from ssvq.curation.snapshot import Snapshot

@@ -9,8 +9,9 @@ import streamlit as st
 
 from ssvq.core import levels
 from ssvq.project import Project
-from ssvq.ui import records, session
-from ssvq.ui.text import counted, literal
+from ssvq.ui.shell import session
+from ssvq.ui.widgets import records
+from ssvq.ui.widgets.text import counted, literal
 
 if TYPE_CHECKING:
     from ssvq.curation.snapshot import Snapshot

@@ -10,10 +10,10 @@ import streamlit as st
 from ssvq.core import PEOPLE
 from ssvq.project import Project
 from ssvq.project.exploring import name_of
-from ssvq.ui import drawings, records
 from ssvq.ui.panel.names import identifier, warning
-from ssvq.ui.picker import Button, Choice
-from ssvq.ui.text import Html, tag
+from ssvq.ui.widgets import drawings, records
+from ssvq.ui.widgets.picker import Button, Choice
+from ssvq.ui.widgets.text import Html, tag
 
 if TYPE_CHECKING:
     from ssvq.curation.snapshot import Snapshot

@@ -12,9 +12,10 @@ import streamlit as st
 from ssvq.core import InputError
 from ssvq.figures.colours import NO_CLASS, colour
 from ssvq.project import Project
-from ssvq.ui import background, drawings, feedback, records, session
-from ssvq.ui.download import download_button, slow_download_button
-from ssvq.ui.text import Html, counted, in_chart, shortened, tag
+from ssvq.ui.shell import background, session
+from ssvq.ui.widgets import drawings, feedback, records
+from ssvq.ui.widgets.download import download_button, slow_download_button
+from ssvq.ui.widgets.text import Html, counted, in_chart, shortened, tag
 
 if TYPE_CHECKING:
     from ssvq.curation.classes.scores import ClassScores

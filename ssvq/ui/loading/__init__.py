@@ -14,9 +14,10 @@ from ssvq.core.receipt import Receipt
 from ssvq.project import Project
 from ssvq.project.folders import Library
 from ssvq.project.loading import limits
-from ssvq.ui import feedback, projects, records, session
 from ssvq.ui.loading.form import Upload, UploadForm
-from ssvq.ui.text import counted, literal
+from ssvq.ui.shell import projects, session
+from ssvq.ui.widgets import feedback, records
+from ssvq.ui.widgets.text import counted, literal
 
 if TYPE_CHECKING:
     from ssvq.curation.snapshot import Snapshot

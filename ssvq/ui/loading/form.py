@@ -12,8 +12,9 @@ import streamlit as st
 from ssvq import File, ReadOptions, TableOptions
 from ssvq.core import InputError, Kind, Record
 from ssvq.project.loading import limits, offered_fields, preview_table, read_records
-from ssvq.ui import records, session
-from ssvq.ui.text import counted, literal
+from ssvq.ui.shell import session
+from ssvq.ui.widgets import records
+from ssvq.ui.widgets.text import counted, literal
 
 if TYPE_CHECKING:
     from ssvq.curation.snapshot import Snapshot

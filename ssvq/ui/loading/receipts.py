@@ -9,8 +9,8 @@ import streamlit as st
 
 from ssvq.core.receipt import Receipt
 from ssvq.project import Project
-from ssvq.ui import records
-from ssvq.ui.text import Html, counted, tag
+from ssvq.ui.widgets import records
+from ssvq.ui.widgets.text import Html, counted, tag
 
 if TYPE_CHECKING:
     from ssvq.curation.snapshot import Snapshot

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING
 import streamlit as st
 
 from ssvq.core.profiles import PROFILED_KINDS
-from ssvq.ui import session
 from ssvq.ui.panel import aligned, hits, references
 from ssvq.ui.panel.cards import candidate_cards, record_card
-from ssvq.ui.text import tag
+from ssvq.ui.shell import session
+from ssvq.ui.widgets.text import tag
 
 if TYPE_CHECKING:
     from ssvq.curation.evidence.found import Evidence

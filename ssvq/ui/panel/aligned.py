@@ -9,9 +9,9 @@ import numpy as np
 
 from ssvq.figures import svg
 from ssvq.figures.colours import colour
-from ssvq.ui import drawings
 from ssvq.ui.panel.names import SOURCES, class_name, standing, swatch
-from ssvq.ui.text import Html, tag
+from ssvq.ui.widgets import drawings
+from ssvq.ui.widgets.text import Html, tag
 
 if TYPE_CHECKING:
     from ssvq.curation.evidence.columns import Stack

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 
 from ssvq.figures.colours import colour
 from ssvq.project.exploring import evalue_words, name_of, percent, taxon_of
-from ssvq.ui import drawings
 from ssvq.ui.panel.names import SOURCES, chance, class_name, identifier, warning
-from ssvq.ui.text import CONFIDENCE, CREDIBILITY, PROBABILITY, SET_B, Html, tag
+from ssvq.ui.widgets import drawings
+from ssvq.ui.widgets.text import CONFIDENCE, CREDIBILITY, PROBABILITY, SET_B, Html, tag
 
 if TYPE_CHECKING:
     from ssvq.curation.evidence.found import Candidate, Evidence

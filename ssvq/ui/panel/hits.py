@@ -10,9 +10,9 @@ from ssvq.figures import svg
 from ssvq.figures.colours import NO_CLASS, colour
 from ssvq.figures.tree import tree_svg
 from ssvq.project.exploring import evalue_words, name_of, percent, taxon_of
-from ssvq.ui import drawings
 from ssvq.ui.panel.names import standing
-from ssvq.ui.text import Html, counted, tag
+from ssvq.ui.widgets import drawings
+from ssvq.ui.widgets.text import Html, counted, tag
 
 if TYPE_CHECKING:
     from ssvq.curation.evidence.found import Evidence

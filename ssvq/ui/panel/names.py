@@ -8,7 +8,7 @@ from urllib.parse import quote
 from ssvq.core import Record
 from ssvq.figures.colours import colour
 from ssvq.project.exploring import database_link
-from ssvq.ui.text import Html, tag
+from ssvq.ui.widgets.text import Html, tag
 
 if TYPE_CHECKING:
     from ssvq.curation.evidence.hits import Hit

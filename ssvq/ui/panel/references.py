@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 import streamlit as st
 
 from ssvq.core import Record
-from ssvq.ui import drawings
 from ssvq.ui.panel import hits
 from ssvq.ui.panel.names import class_name
-from ssvq.ui.text import Html, tag
+from ssvq.ui.widgets import drawings
+from ssvq.ui.widgets.text import Html, tag
 
 if TYPE_CHECKING:
     from ssvq.curation.evidence.hits import Hit

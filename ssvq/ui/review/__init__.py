@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING
 import streamlit as st
 
 from ssvq.project import Project
-from ssvq.ui import feedback, records
-from ssvq.ui.download import download_button
-from ssvq.ui.picker import Button, Choice
-from ssvq.ui.text import counted, literal
+from ssvq.ui.widgets import feedback, records
+from ssvq.ui.widgets.download import download_button
+from ssvq.ui.widgets.picker import Button, Choice
+from ssvq.ui.widgets.text import counted, literal
 
 if TYPE_CHECKING:
     from ssvq.curation.snapshot import Snapshot

@@ -13,7 +13,7 @@ from starlette.routing import Route
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from ssvq.jobs import Jobs
-from ssvq.ui import endpoints
+from ssvq.ui.shell import endpoints
 
 JOBS = Jobs()
 POLICY = (

@@ -13,7 +13,9 @@ import streamlit as st
 from ssvq.core import InputError, tidy
 from ssvq.project import Project
 from ssvq.project.listing import class_options
-from ssvq.ui import components, endpoints, feedback, session
+from ssvq.ui import components
+from ssvq.ui.shell import endpoints, session
+from ssvq.ui.widgets import feedback
 
 
 class Choice(NamedTuple):

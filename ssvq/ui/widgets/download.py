@@ -9,8 +9,9 @@ from typing import Any
 from ssvq.core import SsvqError
 from ssvq.jobs import Call
 from ssvq.project import Project
-from ssvq.ui import background, components, endpoints, session
-from ssvq.ui.server import JOBS
+from ssvq.ui import components
+from ssvq.ui.shell import background, endpoints, session
+from ssvq.ui.shell.server import JOBS
 
 
 def download_button(

@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING
 
 import streamlit as st
 
-from ssvq.ui import records, session
 from ssvq.ui.review import proposal_buttons
-from ssvq.ui.text import counted
+from ssvq.ui.shell import session
+from ssvq.ui.widgets import records
+from ssvq.ui.widgets.text import counted
 
 if TYPE_CHECKING:
     from ssvq.curation.snapshot import Snapshot

@@ -11,8 +11,9 @@ from typing import Any
 
 from ssvq.jobs import MAP, Call, Job
 from ssvq.project import Project
-from ssvq.ui import components, endpoints
-from ssvq.ui.server import JOBS
+from ssvq.ui import components
+from ssvq.ui.shell import endpoints
+from ssvq.ui.shell.server import JOBS
 
 Report = dict[str, Any]
 """What `progress.js` shows: `facts`, a `job`, and whether to `redraw` the page."""

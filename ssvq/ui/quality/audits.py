@@ -16,8 +16,9 @@ from ssvq.project.auditing import (
     coverage_words,
     last_finished,
 )
-from ssvq.ui import feedback, records, session
-from ssvq.ui.text import counted
+from ssvq.ui.shell import session
+from ssvq.ui.widgets import feedback, records
+from ssvq.ui.widgets.text import counted
 
 if TYPE_CHECKING:
     from ssvq.curation.snapshot import Snapshot

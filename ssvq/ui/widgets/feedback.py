@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any
 import streamlit as st
 
 from ssvq.project import Project
-from ssvq.ui import session
-from ssvq.ui.session import Change, Done
-from ssvq.ui.text import tag
+from ssvq.ui.shell import session
+from ssvq.ui.shell.session import Change, Done
+from ssvq.ui.widgets.text import tag
 
 if TYPE_CHECKING:
     from ssvq.curation.snapshot import Snapshot

@@ -14,7 +14,7 @@ import streamlit as st
 
 from ssvq.core import Floats
 from ssvq.project.exploring import banding, percent
-from ssvq.ui.text import Html, tag
+from ssvq.ui.widgets.text import Html, tag
 
 if TYPE_CHECKING:
     from ssvq.proximity import PairAlignment

@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import streamlit as st
 
 from ssvq.project.exploring import listed, name_of, taxon_of
-from ssvq.ui import panel, records
+from ssvq.ui import panel
 from ssvq.ui.panel.names import class_name, identifier, warning
-from ssvq.ui.picker import Button, Choice, class_picker
-from ssvq.ui.text import Html, counted, tag
+from ssvq.ui.widgets import records
+from ssvq.ui.widgets.picker import Button, Choice, class_picker
+from ssvq.ui.widgets.text import Html, counted, tag
 
 if TYPE_CHECKING:
     from ssvq.curation.groups.summary import Summary

@@ -14,9 +14,11 @@ from ssvq.core import ProjectError
 from ssvq.core.progress import duration
 from ssvq.jobs import MAP, TRAIN, Job
 from ssvq.project import Project
-from ssvq.ui import background, components, feedback, projects, session
-from ssvq.ui.server import JOBS
-from ssvq.ui.text import counted, literal
+from ssvq.ui import components
+from ssvq.ui.shell import background, projects, session
+from ssvq.ui.shell.server import JOBS
+from ssvq.ui.widgets import feedback
+from ssvq.ui.widgets.text import counted, literal
 
 if TYPE_CHECKING:
     from ssvq.curation.snapshot import Snapshot
@@ -29,7 +31,7 @@ _EAGER_MAP_RECORDS = 20_000
 
 @cache
 def _style() -> str:
-    sheets = sorted(Path(__file__).parent.rglob("*.css"))
+    sheets = sorted(Path(__file__).parents[1].rglob("*.css"))
     return f"<style>{''.join(sheet.read_text('utf-8') for sheet in sheets)}</style>"
 
 

@@ -10,8 +10,9 @@ import streamlit as st
 
 from ssvq.core import MODELS, InputError, Scoring
 from ssvq.project.residues import LANGUAGE_MODELS, check_model, matrices, resolve
-from ssvq.ui import feedback, session
-from ssvq.ui.server import JOBS
+from ssvq.ui.shell import session
+from ssvq.ui.shell.server import JOBS
+from ssvq.ui.widgets import feedback
 
 if TYPE_CHECKING:
     from ssvq.curation.snapshot import Snapshot

@@ -11,7 +11,9 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from ssvq.ui import components, session, text
+from ssvq.ui import components
+from ssvq.ui.shell import session
+from ssvq.ui.widgets import text
 
 PAGE_ROWS = 100
 _LONGEST_CELL = 2_000

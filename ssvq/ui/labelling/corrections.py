@@ -10,8 +10,9 @@ import streamlit as st
 from ssvq.core import InputError
 from ssvq.project import Project
 from ssvq.project.deciding import last_undone, summary
-from ssvq.ui import feedback, records, session
-from ssvq.ui.text import literal
+from ssvq.ui.shell import session
+from ssvq.ui.widgets import feedback, records
+from ssvq.ui.widgets.text import literal
 
 if TYPE_CHECKING:
     from ssvq.curation.snapshot import Snapshot

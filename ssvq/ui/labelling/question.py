@@ -18,9 +18,11 @@ import streamlit as st
 from ssvq.project import Project
 from ssvq.project.deciding import last_step, summary
 from ssvq.project.listing import header_name
-from ssvq.ui import feedback, panel, session
-from ssvq.ui.picker import Button, Choice, class_picker
-from ssvq.ui.text import literal, tag
+from ssvq.ui import panel
+from ssvq.ui.shell import session
+from ssvq.ui.widgets import feedback
+from ssvq.ui.widgets.picker import Button, Choice, class_picker
+from ssvq.ui.widgets.text import literal, tag
 
 if TYPE_CHECKING:
     from ssvq.curation.decisions.actions import Mark

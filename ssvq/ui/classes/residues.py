@@ -8,9 +8,10 @@ import streamlit as st
 
 from ssvq.core import InputError, levels
 from ssvq.project.residues import table_csv
-from ssvq.ui import background, drawings, records, session
-from ssvq.ui.download import download_button
-from ssvq.ui.text import counted, literal, tag
+from ssvq.ui.shell import background, session
+from ssvq.ui.widgets import drawings, records
+from ssvq.ui.widgets.download import download_button
+from ssvq.ui.widgets.text import counted, literal, tag
 
 if TYPE_CHECKING:
     from ssvq.curation.columns.contrast import Residues

@@ -16,8 +16,9 @@ from ssvq.project.auditing import (
     result_words,
     tally,
 )
-from ssvq.ui import charts, feedback, records, text
-from ssvq.ui.text import counted, tag
+from ssvq.ui.quality import charts
+from ssvq.ui.widgets import feedback, records, text
+from ssvq.ui.widgets.text import counted, tag
 
 if TYPE_CHECKING:
     from ssvq.curation.snapshot import Snapshot

@@ -11,9 +11,11 @@ import streamlit as st
 from ssvq.project import Project
 from ssvq.project.listing import blind_overview
 from ssvq.project.listing import record_rows as rows
-from ssvq.ui import panel, session, table
-from ssvq.ui.picker import Button, Choice, class_picker
-from ssvq.ui.text import counted
+from ssvq.ui import panel
+from ssvq.ui.shell import session
+from ssvq.ui.widgets import table
+from ssvq.ui.widgets.picker import Button, Choice, class_picker
+from ssvq.ui.widgets.text import counted
 
 if TYPE_CHECKING:
     from ssvq.curation.decisions.actions import Mark

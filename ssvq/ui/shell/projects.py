@@ -6,9 +6,9 @@ from datetime import datetime, timedelta, timezone
 import streamlit as st
 
 from ssvq.project.folders import Entry, Library
-from ssvq.ui import session
-from ssvq.ui.server import JOBS
-from ssvq.ui.text import literal, tag
+from ssvq.ui.shell import session
+from ssvq.ui.shell.server import JOBS
+from ssvq.ui.widgets.text import literal, tag
 
 
 def listing(then: str | None) -> None:

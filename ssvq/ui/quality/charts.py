@@ -13,7 +13,7 @@ import streamlit as st
 
 from ssvq.core import levels
 from ssvq.figures.colours import NO_CLASS, colour
-from ssvq.ui.text import in_chart
+from ssvq.ui.widgets.text import in_chart
 
 if TYPE_CHECKING:
     from ssvq.curation.snapshot import Snapshot

@@ -16,8 +16,10 @@ from numpy.typing import ArrayLike
 from ssvq.figures.colours import NO_CLASS
 from ssvq.figures.map import members_by_size, name_place
 from ssvq.project.exploring import name_of, standing, taxon_of
-from ssvq.ui import components, endpoints, session, text
+from ssvq.ui import components
 from ssvq.ui.panel.names import SOURCES
+from ssvq.ui.shell import endpoints, session
+from ssvq.ui.widgets import text
 
 if TYPE_CHECKING:
     from ssvq.curation.evidence.map import MapView

@@ -10,10 +10,11 @@ import streamlit as st
 
 from ssvq.figures.colours import colour
 from ssvq.project.exploring import name_of, taxon_of
-from ssvq.ui import drawings, groups
+from ssvq.ui.exploring import groups
 from ssvq.ui.panel.names import class_name, identifier, warning
-from ssvq.ui.picker import Button, Choice, class_picker
-from ssvq.ui.text import Html, counted, tag
+from ssvq.ui.widgets import drawings
+from ssvq.ui.widgets.picker import Button, Choice, class_picker
+from ssvq.ui.widgets.text import Html, counted, tag
 
 if TYPE_CHECKING:
     from ssvq.curation.evidence.exemplars import Exemplar

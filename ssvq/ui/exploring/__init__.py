@@ -1,0 +1,1 @@
+"""The Groups, Exemplars and Map pages."""

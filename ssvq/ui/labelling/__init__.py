@@ -1,0 +1,1 @@
+"""The Label and History pages: making decisions, and correcting them."""

@@ -1,0 +1,1 @@
+"""Controls and drawings that many pages share."""
