@@ -4,13 +4,12 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from sqlite3 import Connection
 from threading import Lock
 from typing import Generic, TypeVar
 
 from ssvq.curation.catalogue import Catalogue
 from ssvq.curation.snapshot import Snapshot
-from ssvq.store import content, log
+from ssvq.store import Connection, content, log
 from ssvq.store.audits import AuditSample, audits, population
 from ssvq.store.database import Database
 from ssvq.store.replay import records_stamp

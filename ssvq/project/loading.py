@@ -6,7 +6,6 @@ import dataclasses
 from collections.abc import Iterable, Sequence
 from os import PathLike
 from pathlib import Path
-from sqlite3 import Connection
 from typing import Any, Self
 
 from ssvq.core import GivenLabel, InputError, Records
@@ -23,7 +22,7 @@ from ssvq.io.export import archive
 from ssvq.io.labels.fields import offered_fields as offered_fields
 from ssvq.io.receipt import choices
 from ssvq.project.base import ProjectBase, login_name
-from ssvq.store import content
+from ssvq.store import Connection, content
 from ssvq.store.creating import new_database
 
 Files = FileLike | Sequence[FileLike]

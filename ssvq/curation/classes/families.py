@@ -125,8 +125,9 @@ class Families:
         if (result := self._view.result) is None:
             return np.zeros(0, int)
         rows = self._view.rows[members]
-        others, distances = (part[rows[rows >= 0]].ravel() for part in result.neighbours)
-        others = others[np.argsort(distances, kind="stable")]
+        rows = rows[rows >= 0]
+        others, distances = result.neighbours
+        others = others[rows].ravel()[np.argsort(distances[rows].ravel(), kind="stable")]
         positions = result.positions[others[others >= 0]]
         return np.array([*dict.fromkeys(positions[outside[positions]].tolist())][:CANDIDATES], int)
 

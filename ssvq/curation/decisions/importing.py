@@ -1,12 +1,11 @@
 """Storing all that one import brings as one step, which can be undone."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from sqlite3 import Connection
 
 from ssvq.core import GivenLabel, Record
 from ssvq.core.labels import GivenMark
 from ssvq.curation.decisions.names import Spelling
-from ssvq.store import content, log
+from ssvq.store import Connection, content, log
 from ssvq.store.log import Action, Event, EventVerb
 from ssvq.store.state import LabelState
 

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from sqlite3 import Connection
 from typing import TypeVar
 
 from ssvq.core import GivenLabel, InputError, Record, class_key
@@ -15,7 +14,7 @@ from ssvq.io import FileLike, ReadOptions, Receipt, TableOptions, read_labels
 from ssvq.io.files import load
 from ssvq.io.receipt import counted, quoted, some
 from ssvq.io.records import with_lineage_levels
-from ssvq.store import content
+from ssvq.store import Connection, content
 from ssvq.store.content import Settings
 from ssvq.store.log import Event
 from ssvq.store.state import LabelState

@@ -49,7 +49,9 @@ class Network:
             import onnxruntime
         except ImportError as error:
             raise InputError(
-                f"The language model needs ONNX Runtime, which is not available here ({error})."
+                f"The language model needs ONNX Runtime, which is not available here ({error}). "
+                "Install the package onnxruntime. On Intel Macs and before macOS 14, it needs "
+                "Python 3.13 or older."
             ) from error
         from safetensors import SafetensorError, safe_open
 
