@@ -80,7 +80,7 @@ def test_the_api_page_is_current():
 
 
 def test_the_api_page_has_every_method_that_the_manual_names():
-    text = "\n".join(page.read_text("utf-8") for page in LINKED)
+    text = "\n".join(page.read_text("utf-8") for page in LINKED if page != make_api.PAGE)
     named = set(re.findall(r"[.`](\w+)[(`]", text))
     methods = {name for name in named if callable(getattr(ssvq.Project, name, None))}
     assert {"create", "set_labels", "split_class"} <= methods
