@@ -59,7 +59,7 @@ def given(case, seed, curve):
     if case.truth.max() < BUDGETS[0]:
         asked = np.flatnonzero(draw_labels(case.truth, BUDGETS[0], seed) >= 0)
         yield (
-            "100, one a class and the rest random: error",
+            "100, one a class: error",
             percent(~case.right(asked, case.fit(asked))),
         )
         yield "The same by best hit", hit_error(case, asked)

@@ -8,6 +8,8 @@ from ssvq.core import Floats, Indices, Mask
 from ssvq.core.support import NoCall, Support
 
 _THRESHOLDS = 46
+_LEAF_ERRORS = 3
+"""In a hierarchy, no call's chance of error is over this many times the error rate."""
 
 
 class Options(NamedTuple):
@@ -51,10 +53,14 @@ def least_called(options: Options, counted: Mask) -> float:
     """Return the lowest probability at which the counted calls are expected to meet the rate.
 
     It is never under one half, unless the rate is over that: a great many sure calls must not pay
-    for some that are probably wrong.
+    for some that are probably wrong. In a hierarchy it is higher, as there is a class to fall
+    back to.
     """
     error_rate = options.error_rate
-    for threshold in np.linspace(min(0.5, 1 - error_rate), 1 - error_rate / 2, _THRESHOLDS):
+    least = min(0.5, 1 - error_rate)
+    if options.classes.shape[1] > 1:
+        least = max(least, 1 - _LEAF_ERRORS * error_rate)
+    for threshold in np.linspace(least, 1 - error_rate / 2, _THRESHOLDS):
         level = options.level(threshold)
         rows = np.flatnonzero(counted & (level >= 0))
         if (1 - options.cautious[rows, level[rows]]).sum() <= error_rate * len(rows):

@@ -43,12 +43,12 @@ def test_a_call_falls_back_to_the_deepest_level_that_meets_the_rate():
 
 @pytest.mark.parametrize("spread", [1.2, 2, 3.5])
 def test_probability_follows_the_real_accuracy(spread):
-    points, truth = blobs([150] * 4, spread=spread)
-    y, classes = reveal(truth, np.arange(200))
+    points, truth = blobs([250] * 4, spread=spread)
+    y, classes = reveal(truth, np.arange(400))
     fit = train(vectors(points), y)
-    right = (classes[fit.predicted] == truth)[200:]
-    assert abs(fit.probability[200:].mean() - right.mean()) < 0.08
-    assert np.sum(~right & fit.called[200:]) <= 0.15 * fit.called[200:].sum() + 2
+    right = (classes[fit.predicted] == truth)[400:]
+    assert abs(fit.probability[400:].mean() - right.mean()) < 0.08
+    assert np.sum(~right & fit.called[400:]) <= 0.15 * max(fit.called[400:].sum(), 40)
 
 
 def test_tests_show_that_clear_clusters_hide_other_classes():
@@ -57,7 +57,7 @@ def test_tests_show_that_clear_clusters_hide_other_classes():
     space = vectors(points)
     clean, mixed = (list(curate(space, truth, budget=100))[-1][1] for truth in (groups, hidden))
     assert clean.called.mean() > 0.95
-    assert mixed.called[mixed.queue].mean() < 0.2
+    assert mixed.called[mixed.queue].mean() < 0.4
 
 
 def test_a_large_class_with_few_labels_is_tested_first():

@@ -96,15 +96,15 @@ def chromosomes(samples):
     return load(samples, "simulated_chromosomes.fasta", "simulated_chromosomes_answers.csv")
 
 
-@pytest.mark.parametrize("off", [{"pull": 0.0}, {"evenness": 0.0}])
-def test_unlabelled_records_make_up_for_untypical_labels(chromosomes, off):
+@pytest.mark.parametrize(("off", "each"), [({"pull": 0.0}, 3), ({"evenness": 0.0}, 1)])
+def test_unlabelled_records_make_up_for_untypical_labels(chromosomes, off, each):
     space, truth = chromosomes
 
     def wrong(constants):
         other, total = replace(space, constants=constants), 0
         for seed in range(8):
             order = np.random.default_rng(seed).permutation(len(truth))
-            y, classes = reveal(truth, order[firsts(truth[order], 1)])
+            y, classes = reveal(truth, order[firsts(truth[order], each)])
             total += np.sum(classes[train(other, y).predicted] != truth)
         return total
 

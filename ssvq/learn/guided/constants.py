@@ -49,13 +49,13 @@ class Constants:
     """How firmly classes of nearly one size are drawn to that size."""
 
     # The probability
-    named_odds: tuple[float, ...] = (1.13, -0.64, -0.21, -3.5, 1.02)
+    named_odds: tuple[float, ...] = (1.13, -0.64, -0.21, -3.5, 1.02, 0.5)
     """The weights of `Features.named`: the log odds that a record's class has a name."""
     right_odds: tuple[float, ...] = (-1.36, 13.91, 0.95)
     """The weights of `Features.right`: the log odds that the guess is then right."""
 
     # The queue
-    exploration: float = 2.0
+    exploration: float = 1.3
     """Times the root of the share of lone labels: the doubt about a record far from all labels."""
     reach: float = 6.0
     """The power of the cosine with which an answer settles other records."""

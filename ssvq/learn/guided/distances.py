@@ -180,7 +180,7 @@ def rank(
     """Order each record's classes. `offsets` are added to each class's distances.
 
     Classes from `named` on have only hints. They give way to a class that people have named and
-    that is nearly as close on the graph, since they are then probably other names for it.
+    that is nearly as close by both terms, since they are then probably other names for it.
     """
     listed, geometric = np.append(classes, -1)[found.prototypes], found.geometric
     distances = geometric + np.float32(hit_weight) * found.hits
@@ -191,7 +191,8 @@ def rank(
     other = UNRELATED + np.float32(hit_weight) * found.beyond + np.float32(offsets.max())
     other = np.maximum(other, distances.max(axis=1, where=listed >= 0, initial=0))
     hits = np.where(listed >= 0, found.hits, found.beyond[:, None])
-    closest = geometric.min(axis=1, where=(listed >= 0) & (listed < named), initial=np.inf)
-    yields = (listed >= named) & (closest[:, None] < geometric + UNRELATED / 4)
+    yields, confirmed = listed >= named, (listed >= 0) & (listed < named)
+    for term, margin in (geometric, UNRELATED / 4), (hits, 1):
+        yields &= term.min(axis=1, where=confirmed, initial=np.inf)[:, None] < term + margin
     ranking = Ranking(listed, found.prototypes, distances, other, geometric, hits, found.beyond)
     return ranking.without(repeated | yields)

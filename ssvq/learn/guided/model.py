@@ -110,11 +110,11 @@ def learn_rule(
 
     progress("Testing the homology behind each prediction", 0.0)
     support = _judged(supporter, ranking, y)
-    guesses = Guesses(ranking, support.no_call == NoCall.NONE, np.append(y, -1)[hits.indices])
+    guesses = Guesses(ranking, support, np.append(y, -1)[hits.indices])
     tests = spot_checks.done(testable(guesses), labels.turns, y >= 0)
-    seen = experience(hits.of(examples), y[examples], y, guesses.tie, ancestors)
+    seen = experience(hits.of(examples), y[examples], y, guesses, ancestors)
     seen = calibrated(guesses, y, tests, ancestors, seen, constants)
-    options = _options(guesses, support, ancestors, seen, constants, error_rate)
+    options = _options(guesses, ancestors, seen, constants, error_rate)
     weights = mixtures.weights
     rule = Rule(
         prototype_classes=mixtures.classes,
@@ -163,9 +163,9 @@ def predict_new(
     ranking = rank(found, mixtures.classes, rule.hit_weight, rule.offsets, int(y.max()) + 1)
     ranking = _without_forebears(ranking, rule.ancestors)
     support = _judged(supporter, ranking, y)
-    guesses = Guesses(ranking, support.no_call == NoCall.NONE, np.append(y, -1)[hits.indices])
+    guesses = Guesses(ranking, support, np.append(y, -1)[hits.indices])
     options = _options(
-        guesses, support, rule.ancestors, rule.experience, geometry.constants, rule.error_rate
+        guesses, rule.ancestors, rule.experience, geometry.constants, rule.error_rate
     )
     best_hit = nearest_labels(among(neighbours, y >= 0), points, geometry, y >= 0)[0]
     return prediction(rule, guesses, options, best_hit, geometry.constants.floor)
@@ -219,7 +219,6 @@ def testable(guesses: Guesses) -> Indices:
 
 def _options(
     guesses: Guesses,
-    support: Support,
     ancestors: Indices,
     seen: Experience,
     constants: Constants,
@@ -227,7 +226,7 @@ def _options(
 ) -> Options:
     classes = ancestors[guesses.ranking.classes[:, 0]]
     return Options(
-        classes, *probabilities(guesses, ancestors, seen, constants), support, error_rate
+        classes, *probabilities(guesses, ancestors, seen, constants), guesses.support, error_rate
     )
 
 

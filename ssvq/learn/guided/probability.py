@@ -12,8 +12,9 @@ from scipy.special import expit, logit
 
 from ssvq.core import Floats, Indices, Mask
 from ssvq.core.fit import Experience
+from ssvq.core.support import NoCall, Support
 from ssvq.learn.guided.constants import Constants
-from ssvq.learn.guided.distances import Ranking
+from ssvq.learn.guided.distances import UNRELATED, Ranking
 from ssvq.learn.guided.hits import Hits
 
 _PRIOR_LONE, _PRIOR_LABELS = 0.5, 5
@@ -30,19 +31,28 @@ class Guesses(NamedTuple):
     """All that is known of m best guesses."""
 
     ranking: Ranking
-    supported: Mask
-    """(m,) whether each passes the test of homology."""
+    support: Support
+    """What the test of homology says of each."""
     hits: Indices
     """(m, few) the classes of each record's nearest labels, nearest first; padded with -1."""
 
     @property
+    def supported(self) -> Mask:
+        """(m,) whether each passes that test."""
+        return self.support.no_call == NoCall.NONE
+
+    @property
     def tie(self) -> Floats:
-        """(m,) how well each is tied to its class: the cosine on the graph, or 0 without homology."""
+        """(m,) each one's cosine with its prototype; 0 without homology."""
         return self.supported * (1 - self.ranking.geometric[:, 0] / 2).clip(0)
 
     def of(self, rows: Indices) -> "Guesses":
         """Return the guesses for some of the records."""
-        return Guesses(self.ranking.of(rows), self.supported[rows], self.hits[rows])
+        return Guesses(
+            self.ranking.of(rows),
+            Support._make(part[rows] for part in self.support),
+            self.hits[rows],
+        )
 
 
 class Features(NamedTuple):
@@ -55,7 +65,8 @@ class Features(NamedTuple):
       guess is tied to its class, the more only those count that were tied to a wrong one;
     - the log share of labels that have another class nearer than this record's best hit;
     - the share that have their own class nearer than that;
-    - the best hit's lead over the best rival's.
+    - the best hit's lead over the best rival's;
+    - for a record with no homology to the class, the log share of members that have none.
     """
     right: Floats
     """For the chance that the guess is then right: the log of d- / d+, and whether homology
@@ -87,20 +98,27 @@ def lies_within(classes: Indices, node: Indices, ancestors: Indices) -> Mask:
     return inside & (node >= 0)[:, None]
 
 
-def experience(hits: Hits, own: Indices, y: Indices, tie: Floats, ancestors: Indices) -> Experience:
+def experience(
+    hits: Hits, own: Indices, y: Indices, guesses: Guesses, ancestors: Indices
+) -> Experience:
     """Sum up, at each level, the `hits` of a sample of labels whose classes are `own`."""
     theirs, lone, same, other = np.append(y, -1)[hits.indices], [], [], []
     for level in ancestors.T:
         labels = level[y[y >= 0]]
         alone = (labels >= 0) & (np.bincount(labels + 1)[labels + 1] == 1)
-        counts = np.array([alone.sum(), tie[y >= 0][alone].sum()])
+        counts = np.array([alone.sum(), guesses.tie[y >= 0][alone].sum()])
         lone.append((counts + _PRIOR_LONE) / (len(labels) + _PRIOR_LABELS))
         inside = lies_within(theirs, level[own], ancestors)
         above = (theirs[:, :, None] == ancestors[own, None]).any(axis=2)
         rivals = (theirs >= 0) & ~inside & ~above & (level[own] >= 0)[:, None]
         same.append(np.sort(hits.terms.min(axis=1, where=inside, initial=np.inf)))
         other.append(np.sort(hits.terms.min(axis=1, where=rivals, initial=np.inf)))
+    members = (y >= 0) & (guesses.ranking.classes[:, 0] == y)
+    remote = ((members & ~guesses.supported).sum() + _PRIOR_LONE) / (
+        members.sum() + _PRIOR_LONE * 4
+    )
     return Experience(
+        float(remote),
         np.array(lone),
         np.array(same),
         np.array(other),
@@ -121,12 +139,24 @@ def features(
     distance = np.where(rivalled, ranking.distances[rival], ranking.other)
     lead = np.where(rivalled, ranking.hits[rival], ranking.beyond) - hit
     same, other, one = seen.same[up], seen.other[up], np.ones(len(rows))
+    # In a large set, a record may never have been aligned with its class's labels. Its best hit
+    # is then taken to be a usual one, and the graph says how far it leads.
+    unknown = (hit >= ranking.beyond) & (guesses.hits[:, -1] < 0) & guesses.supported
+    rival_on_graph = np.where(rivalled, ranking.geometric[rival], UNRELATED)
+    lead = np.where(unknown, rival_on_graph - ranking.geometric[:, 0], lead)
+    known = same[np.isfinite(same)]
+    hit = np.where(unknown, known[len(known) // 2] if len(known) else 0, hit)
+    # A lead is worth nothing if it comes from a repeat or a tag, or if another class matches too.
+    real = ~np.isin(guesses.support.no_call, [NoCall.REPEATS, NoCall.PARTIAL])
+    real &= guesses.support.second < 0
+    lead, distance = lead * real, np.where(real, distance, own)
     named = [
         one,
         np.log(np.interp(guesses.tie, [0, 1], seen.lone[up])),
         np.log(np.searchsorted(other, hit) / (len(other) + 1) + _LEAST_SHARE),
-        (np.searchsorted(same, hit) + 0.5) / (np.isfinite(same).sum() + 1),
+        (np.searchsorted(same, hit) + 0.5) / (len(known) + 1),
         lead.clip(-_WIDEST_LEAD, _WIDEST_LEAD),
+        np.log(seen.remote) * (guesses.support.no_call == NoCall.UNRELATED),
     ]
     right = [one, np.log((distance + floor) / (own + floor)), guesses.supported]
     agree, listed = lies_within(guesses.hits, ancestors[best, up], ancestors), guesses.hits >= 0
