@@ -28,6 +28,7 @@ def overview(view: Snapshot) -> pd.DataFrame:
         # A person's label is taken as right. It is no prediction, so it has no p-values.
         taught = at[rows[learnt[rows]]]
         columns["probability"][taught], columns["prediction_set"][taught] = 1, ""
+        columns["predicted_label"][taught] = labels[taught]
         columns["confidence"][taught] = columns["credibility"][taught] = np.nan
     waiting = view.waiting
     called = waiting & (columns["label"] != "")

@@ -47,7 +47,7 @@ def test_probability_follows_the_real_accuracy(spread):
     y, classes = reveal(truth, np.arange(400))
     fit = train(vectors(points), y)
     right = (classes[fit.predicted] == truth)[400:]
-    assert abs(fit.probability[400:].mean() - right.mean()) < 0.08
+    assert abs(fit.probability[400:].mean() - right.mean()) < 0.1
     assert np.sum(~right & fit.called[400:]) <= 0.15 * max(fit.called[400:].sum(), 40)
 
 

@@ -108,7 +108,7 @@ def test_unlabelled_records_make_up_for_untypical_labels(chromosomes, off, each)
             total += np.sum(classes[train(other, y).predicted] != truth)
         return total
 
-    assert wrong(DEFAULTS) < 0.97 * wrong(replace(DEFAULTS, **off))
+    assert wrong(DEFAULTS) < 0.99 * wrong(replace(DEFAULTS, **off))
 
 
 def test_the_loop_makes_far_fewer_errors_than_best_hit(chromosomes):

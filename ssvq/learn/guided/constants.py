@@ -49,9 +49,9 @@ class Constants:
     """How firmly classes of nearly one size are drawn to that size."""
 
     # The probability
-    named_odds: tuple[float, ...] = (1.13, -0.64, -0.21, -3.5, 1.02, 0.5)
+    named_odds: tuple[float, ...] = (1.07, -0.56, -0.24, -3.01, 0.93, 0.5)
     """The weights of `Features.named`: the log odds that a record's class has a name."""
-    right_odds: tuple[float, ...] = (-1.36, 13.91, 0.95)
+    right_odds: tuple[float, ...] = (-0.31, 10.05, 0.19)
     """The weights of `Features.right`: the log odds that the guess is then right."""
 
     # The queue
