@@ -20,6 +20,7 @@ PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python
 
 
 def python(*args: str, cwd: Path | None = None) -> int:
+    """Run the environment's Python, and return its exit status."""
     process = subprocess.Popen([PYTHON, *args], cwd=cwd)
     while True:
         try:
@@ -29,7 +30,7 @@ def python(*args: str, cwd: Path | None = None) -> int:
 
 
 def install(extras: str) -> None:
-    """Again only if the dependencies have changed or the folder has moved."""
+    """Install, unless that was done with the same dependencies in the same folder."""
     lists = b"".join((ROOT / name).read_bytes() for name in ("requirements.txt", "pyproject.toml"))
     done = ENVIRONMENT / f"installed{extras}-{hashlib.sha256(lists + bytes(ROOT)).hexdigest()[:12]}"
     if done.exists() and PYTHON.exists():
@@ -43,6 +44,7 @@ def install(extras: str) -> None:
 
 
 def main(args: list[str]) -> int:
+    """Install what is missing, then run the tests or an `ssvq` command."""
     if sys.version_info < (3, 11):  # noqa: UP036
         sys.exit(f"ssvq needs Python 3.11 or newer. This is {sys.version.split()[0]}.")
     if args[:1] == ["test"]:

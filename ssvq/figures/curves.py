@@ -5,6 +5,7 @@ import plotly.graph_objects as go
 
 
 def learning_curves(table: pd.DataFrame) -> go.Figure:
+    """Draw each method's error against the number of labels."""
     lines = [
         go.Scatter(x=rows["labels"], y=rows["error"], name=method, mode="lines+markers")
         for method, rows in table.groupby("method", sort=False)

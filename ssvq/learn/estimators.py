@@ -57,11 +57,11 @@ class _Learner(ClassifierMixin, BaseEstimator, ABC):
         return self
 
     def predict(self, X: ArrayLike) -> NDArray[Any]:
-        """The (m,) classes of any records."""
+        """Return the (m,) classes of any records."""
         return self._labels(self._classify(self._checked(X)))
 
     def score(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
-        """The accuracy on those records that have a label. No class counts as wrong."""
+        """Return the accuracy on those records that have a label. No class counts as wrong."""
         labels, predicted = column_or_1d(y), self.predict(X)
         check_consistent_length(labels, predicted, sample_weight)
         weights = _is_labelled(labels) * np.asarray(1 if sample_weight is None else sample_weight)
@@ -102,7 +102,7 @@ class _Seeded(_Learner):
         self.random_state = random_state
 
     def _seed(self) -> int:
-        """A whole number passes unchanged, so that it means what `--seed` does."""
+        """Return a seed. A whole number is kept, so that it means what `--seed` does."""
         if isinstance(self.random_state, int | np.integer):
             return int(self.random_state)
         return int(check_random_state(self.random_state).randint(2**31 - 1))
@@ -237,7 +237,7 @@ class ConsistencyMethod(_Graph):
 
 
 def _is_labelled(labels: NDArray[Any]) -> Mask:
-    """Compared as text, since NumPy turns the -1 in a list of names into text."""
+    """Compare as text, since NumPy turns the -1 in a list of names into text."""
     return ~np.isin(labels.astype(str), ["-1", "-1.0"])
 
 

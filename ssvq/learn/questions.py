@@ -126,7 +126,8 @@ def _settled(doubts: Doubts, witnesses: Indices, constants: Constants) -> Floats
 
     number = np.full(len(doubts.points) + 1, -1)
     number[witnesses[:count]] = np.arange(count)
-    indices, distances = (part[witnesses] for part in doubts.neighbours)
+    indices = doubts.neighbours.indices[witnesses]
+    distances = doubts.neighbours.distances[witnesses]
     rows, places = np.nonzero(number[indices] >= 0)
     radius = distances.max(axis=1, where=indices >= 0, initial=0)
     nearest = doubts.nearest_label[witnesses]
@@ -142,7 +143,8 @@ def _pick(settled: Floats, stakes: Floats, own: Floats) -> list[int]:
 
     What it would settle counts by the witnesses' `stakes`, times its `own` doubt.
     """
-    stakes, picks = stakes.astype(np.float32), []
+    stakes = stakes.astype(np.float32)
+    picks: list[int] = []
     for _ in range(min(PICKS, len(own))):
         gains = settled @ stakes * own
         gains[picks] = -1

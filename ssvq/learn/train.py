@@ -164,9 +164,9 @@ def train(
     queue, tests = with_tests(queue, tests, int((y >= 0).sum()), space.constants.test_every)
     why = reasons(learnt, space.constants)
     why[tests] = Reason.TEST
+    said = replace(said, prototype=prototypes.assigned)
     return Fit(
-        **{name: getattr(said, name) for name in Prediction.__annotations__}
-        | {"prototype": prototypes.assigned},
+        **{name: getattr(said, name) for name in Prediction.__annotations__},
         prototypes=prototypes,
         rule=learnt.rule,
         queue=queue,
@@ -183,10 +183,9 @@ def _with_labels_first(said: Prediction, y: Indices) -> Prediction:
     unlisted = labelled & ~is_own.any(axis=1)
     is_own[unlisted, -1] = True
     order = np.argsort(~is_own, axis=1, kind="stable")
-    candidates, chances, p_values = (
-        np.take_along_axis(part, order, axis=1)
-        for part in (said.candidates, said.chances, said.p_values)
-    )
+    candidates = np.take_along_axis(said.candidates, order, axis=1)
+    chances = np.take_along_axis(said.chances, order, axis=1)
+    p_values = np.take_along_axis(said.p_values, order, axis=1)
     candidates[unlisted, 0], chances[unlisted, 0] = y[unlisted], 0
     return replace(
         said,

@@ -21,7 +21,7 @@ _KEPT_NEIGHBOURS = 20
 
 
 def class_numbers(labels: Sequence[str | None]) -> tuple[list[str], Indices]:
-    """Number the classes as they are met, so that renaming one changes no prediction."""
+    """Give the classes numbers as they are met, so that renaming one changes no prediction."""
     classes = list(dict.fromkeys(filter(None, labels)))
     numbers: dict[str | None, int] = {name: number for number, name in enumerate(classes)}
     return classes, np.array([numbers.get(name, -1) for name in labels])

@@ -49,9 +49,9 @@ class Constants:
     """How firmly classes of nearly one size are drawn to that size."""
 
     # The probability
-    named_odds: tuple[float, ...] = (1.07, -0.56, -0.24, -3.01, 0.93, 0.5)
+    named_odds: tuple[float, ...] = (0.99, -0.58, -0.26, -3.02, 0.92, 0.46)
     """The weights of `Features.named`: the log odds that a record's class has a name."""
-    right_odds: tuple[float, ...] = (-0.31, 10.05, 0.19)
+    right_odds: tuple[float, ...] = (-0.39, 10.15, 0.55)
     """The weights of `Features.right`: the log odds that the guess is then right."""
 
     # The queue
@@ -67,7 +67,7 @@ class Constants:
     """The weight of an unverified name against that of a person's label."""
     firmness: float = 3.0
     """How firmly the defaults are held against a project's own held-out labels."""
-    caution: float = 0.9
+    caution: float = 1.0
     """Taken from the log odds that a class has a name, when the calls' errors are added up."""
     singleton: float = 0.25
     """The weight in the queue of a record with no relative, whose answer settles no other."""

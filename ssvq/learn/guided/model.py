@@ -17,7 +17,6 @@ from ssvq.learn.guided.distances import (
     UNRELATED,
     Mixtures,
     Ranking,
-    hold_out,
     rank,
     shortlist,
 )
@@ -87,11 +86,10 @@ def learn_rule(
     named = int(y.max()) + 1
     trust = np.where(y >= 0, 1, constants.hint_weight).astype(np.float32)
     hits = as_hits(nearest, neighbours, geometry, said, trust)
-    mixtures = Learner(geometry.points, hits, said, trust, named, constants).learn(progress)
+    mixtures, found = Learner(geometry.points, hits, said, trust, named, constants).learn(progress)
 
     progress("Calibrating", 0.0)
-    found = shortlist(geometry.points, hits, mixtures, constants.hit_weight)
-    found, examples = hold_out(found, everyone, mixtures), spaced(labelled, _MOST_SAMPLED)
+    examples = spaced(labelled, _MOST_SAMPLED)
     softness, hit_weight = term_weights(
         found.of(examples), mixtures.classes, y[examples], constants
     )

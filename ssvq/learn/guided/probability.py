@@ -196,8 +196,9 @@ def calibrated(
             odds[held], terms[held], right[held], weights, constants.firmness
         )
         lines.append(line)
-        # The more that the labels show, the less caution is needed.
-        cautions.append(constants.caution * np.sqrt(variance * constants.firmness))
+        # Less caution is needed the more the labels show, and once new classes have dried up.
+        finding = seen.lone[up, 0] / (seen.lone[up, 0] + _LEAST_SHARE)
+        cautions.append(constants.caution * finding * np.sqrt(variance * constants.firmness))
     return seen._replace(lines=np.array(lines), cautions=np.array(cautions))
 
 

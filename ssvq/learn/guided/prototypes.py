@@ -12,7 +12,7 @@ from scipy.special import expit
 
 from ssvq.core import Floats, Indices, Progress
 from ssvq.learn.guided.constants import Constants
-from ssvq.learn.guided.distances import Mixtures, Ranking, hold_out, rank, shortlist
+from ssvq.learn.guided.distances import Mixtures, Ranking, Shortlist, hold_out, rank, shortlist
 from ssvq.learn.guided.geometry import lengths
 from ssvq.learn.guided.hits import Hits
 from ssvq.learn.guided.strangeness import calibration_scores, conformal, is_doubtful
@@ -21,6 +21,7 @@ from ssvq.learn.papers.scrpc import SMALLEST_B
 STAGE = "Training prototypes"
 _ROUNDS = 2
 _STEPS = 10
+_FOLDS, _MOST_FOLDED = 4, 1000
 _RIVALS = 5
 _MOST_EXAMPLES = 2000
 _MOST_UNLABELLED = 10_000
@@ -44,13 +45,32 @@ class Learner:
     """The number of classes that people have named. The others have only hints."""
     constants: Constants
 
-    def learn(self, progress: Progress) -> Mixtures:
-        """Run Algorithm 1, then draw each prototype to the unlabelled records that it wins."""
+    def learn(self, progress: Progress) -> tuple[Mixtures, Shortlist]:
+        """Return the trained prototypes, and each record's list of them without its own label.
+
+        Training on a label also moves the coefficients of its rivals. With few labels that
+        matters, so each is then scored by prototypes that were trained without its fold.
+        """
+        start, weight = self._untrained(progress), self.constants.hit_weight
+        mixtures, labelled = self._trained(start), np.flatnonzero(self.y >= 0)
+        found = shortlist(self.points, self.hits, mixtures, weight)
+        found = hold_out(found, np.arange(len(self.y)), mixtures)
+        for fold in range(_FOLDS if len(labelled) <= _MOST_FOLDED else 0):
+            rows = labelled[fold::_FOLDS]
+            without = self._trained(start, rows)
+            own = shortlist(self.points[rows], self.hits.of(rows), without, weight)
+            for whole, part in zip(found, hold_out(own, rows, without), strict=True):
+                whole[rows] = part
+        return mixtures, found
+
+    def _untrained(self, progress: Progress) -> Mixtures:
+        """Run Algorithm 1. Return the means of its prototypes' labels and of the records won."""
         unlabelled = spaced(np.flatnonzero(self.y < 0), _MOST_UNLABELLED)
         labelled = spaced(np.flatnonzero(self.y >= 0), _MOST_EXAMPLES)
-        mixtures = self._trained(self._means(self._clades()))
+        mixtures = self._means(self._clades())
         if not len(unlabelled):
             return mixtures
+        mixtures = self._trained(mixtures)
         ranking, held_out = self._ranked(unlabelled, mixtures), self._ranked(labelled, mixtures)
         for done in range(_ROUNDS):
             progress(STAGE, (done + 1) / (_ROUNDS + 2))
@@ -67,7 +87,7 @@ class Learner:
                 break
             mixtures, ranking, held_out = grown, self._ranked(unlabelled, grown), after
         progress(STAGE, (_ROUNDS + 1) / (_ROUNDS + 2))
-        return self._trained(self._means(mixtures.owner, unlabelled, ranking))
+        return self._means(mixtures.owner, unlabelled, ranking)
 
     def _ranked(self, rows: Indices, mixtures: Mixtures) -> Ranking:
         weight = self.constants.hit_weight
@@ -107,10 +127,11 @@ class Learner:
         classes[owners] = self.y[labelled]
         return Mixtures.of(classes, owner, weights, self.points)
 
-    def _trained(self, mixtures: Mixtures) -> Mixtures:
+    def _trained(self, mixtures: Mixtures, left_out: Indices | None = None) -> Mixtures:
         """Lower the cost of equation 2 by gradient steps, keeping prototypes at unit length."""
         constants = self.constants
-        rows = spaced(np.flatnonzero((self.y >= 0) & (self.y < self.named)), _MOST_EXAMPLES)
+        rows = np.flatnonzero((self.y >= 0) & (self.y < self.named))
+        rows = spaced(rows if left_out is None else np.setdiff1d(rows, left_out), _MOST_EXAMPLES)
         points = self.points[rows]
         found = shortlist(points, self.hits.of(rows), mixtures, 0.0)
         nearest = np.argsort(np.where(found.prototypes < 0, np.inf, -found.cosines), axis=1)

@@ -23,7 +23,7 @@ def nonconformity(class_distances: Floats) -> Floats:
 
 
 def p_values(calibration: Floats, strangeness: Floats) -> Floats:
-    """The paper's r: the share of the calibration scores, and itself, at least as strange.
+    """Return the paper's r: the share of calibration scores, and itself, at least as strange.
 
     Takes any nonconformity measure, and keeps the shape of `strangeness`.
     """

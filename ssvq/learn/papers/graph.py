@@ -80,7 +80,7 @@ def harmonic(graph: sparse.csr_array, y: Indices) -> Floats:
 
 
 def extend(outputs: Floats, neighbours: Neighbours, width: float | None = None) -> Floats:
-    """Outputs for new records: the weighted mean of their `neighbours` among the graph's nodes.
+    """Return new records' outputs: the weighted mean over their `neighbours` in the graph.
 
     A record that coincides with a node takes that node's outputs.
     """
@@ -103,7 +103,7 @@ def normalise(outputs: Floats, reference: Floats | None = None) -> Floats:
 
 
 def decide(outputs: Floats, scores: Floats | None = None) -> Indices:
-    """The class with the highest score (by default, output); -1 where no label reaches."""
+    """Return the class with the highest score (by default, output); -1 where no label reaches."""
     return np.where(outputs.any(axis=1), (outputs if scores is None else scores).argmax(axis=1), -1)
 
 
@@ -172,5 +172,5 @@ def _clumps(within: sparse.csr_array, to_labels: Floats) -> sparse.csr_array:
 
 
 def indicators(y: Indices) -> Floats:
-    """The paper's Y."""
+    """Return the paper's Y."""
     return (y[:, None] == np.arange(y.max() + 1)).astype(float)

@@ -29,7 +29,7 @@ def _prototypes(
 def _graph(
     spread: Callable[..., Floats], normalised: bool, proximity: Proximity, y: Indices, seed: int
 ) -> Scored:
-    """A class's score is its lead over the best rival, as a share of the row's range."""
+    """Score each class by its lead over the best rival, as a share of the row's range."""
     outputs = spread(graph.affinity(proximity), y)
     values = graph.normalise(outputs) if normalised else outputs
     if values.shape[1] > 1:

@@ -52,7 +52,7 @@ def prototype_distances(proximity: Proximity, codebook: Codebook, rows: Indices)
 
 
 def class_distances(proximity: Proximity, codebook: Codebook, rows: Indices) -> Floats:
-    """The distance to each class's nearest prototype, (len(rows), L). The least one wins."""
+    """Return the distance to each class's nearest prototype, (len(rows), L)."""
     return codebook.by_class(prototype_distances(proximity, codebook, rows))
 
 
@@ -157,13 +157,13 @@ class _Cost:
     steepness: float = 1.0
 
     def winners(self, weights: Floats) -> tuple[Indices, Floats]:
-        """The nearest correct and wrong prototypes, and the distances d+ and d-; both (2, t)."""
+        """Return the nearest correct and wrong prototypes, and d+ and d-; both (2, t)."""
         distances = self.to_support @ weights.T - _spread(weights, self.within)
         sides = np.where([self.correct, ~self.correct], distances, np.inf)
         return sides.argmin(axis=2), sides.min(axis=2)
 
     def __call__(self, weights: Floats) -> tuple[float, Floats]:
-        """The cost, and its derivative by each of the (t, k) distances."""
+        """Return the cost, and its derivative by each of the (t, k) distances."""
         (plus, minus), (own, other) = self.winners(weights)
         rows = np.arange(len(own))
         margins = _margins(own, other)
@@ -177,7 +177,7 @@ class _Cost:
         return float(loss.mean()), slopes
 
     def gradient(self, weights: Floats, slopes: Floats) -> Floats:
-        """The derivative by the (k, s) coefficients."""
+        """Return the derivative by the (k, s) coefficients."""
         return slopes.T @ self.to_support - slopes.sum(axis=0)[:, None] * (weights @ self.within)
 
 

@@ -49,7 +49,7 @@ def train_crpc(
 
 
 def median(proximity: Proximity, records: Indices, rng: np.random.Generator) -> int:
-    """The record with the least summed dissimilarity to the rest, within a capped sample."""
+    """Return the record least dissimilar in sum to the rest, within a capped sample."""
     sample = np.sort(rng.permutation(records)[:_MEDIAN_SAMPLE])
     return int(sample[proximity.block(sample, sample).sum(axis=1).argmin()])
 
