@@ -174,3 +174,22 @@ def test_the_nearest_label_is_found_behind_a_crowd(tmp_path):
     assert found.table["nearest_labelled"][0] == "A"
     nearest = project.annotation_evidence(found.records["new"]).candidates[0].members[0]
     assert np.isfinite(nearest.dissimilarity)
+
+
+def test_a_threshold_holds_for_a_call_that_falls_back_to_its_class(project):
+    """A distant relative of two subclasses is called as their parent."""
+    make = Inventor()
+    ancestor = make.sequence(400)[150:]  # its start is that of class A
+    kinds = {f"P;{kind}": make.mutant(ancestor, 0.05) for kind in "xy"}
+    members = {
+        f"{name[-1]}{number}": (name, sequence)
+        for name, first in kinds.items()
+        for number, sequence in enumerate(make.family(first, 15, 0.05))
+    }
+    project.configure(levels=";", error_rate=0.7)
+    project.add(fasta({record: sequence for record, (_, sequence) in members.items()}))
+    project.set_labels({record: name for record, (name, _) in members.items()})
+    far = fasta({f"far{number}": make.mutant(ancestor, 0.55) for number in range(10)})
+    assert "P" in set(project.annotate(far)["label"])
+    project.describe_class("P", threshold=10_000)
+    assert set(project.annotate(far)["label"]) == {""}

@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from ssvq.core import Floats, Indices, InputError, Neighbours, Prediction, Progress, Record
-from ssvq.core.support import NoCall, Support
+from ssvq.core.support import Support
 from ssvq.curation.annotating.nearest import Finder, StoredProximity
-from ssvq.curation.classes.thresholds import below_threshold
+from ssvq.curation.classes.thresholds import with_thresholds
 from ssvq.curation.evidence.found import Evidence
 from ssvq.curation.evidence.record import evidence_of
 from ssvq.curation.export.table import hit_columns, imported_columns
@@ -110,12 +110,10 @@ class Annotator:
         def supporter(predicted: Indices) -> Support:
             progress("Checking homology", 0.0)
             support, regions[:] = self._judge(queries, vectors, near, predicted)
-            names = np.where(support.no_call == NoCall.NONE, view.names[predicted], "")
-            below = below_threshold(view, queries, names.tolist())
-            no_call = np.where(below, NoCall.BELOW_THRESHOLD, support.no_call)
-            return Support(no_call, support.second, support.near_identical & ~below)
+            return support
 
         said = self._trainer.classify_new(view, queries, near, supporter, compute)
+        said = with_thresholds(view, said, queries, view.names[said.call].tolist())
         return _Found(near, said, regions)
 
 

@@ -2,14 +2,19 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
 
-from ssvq.core import Mask, levels
+from ssvq.core import Mask, Prediction, levels
 from ssvq.core.profiles import PROFILED_KINDS
+from ssvq.core.support import NoCall
 from ssvq.curation.classes.seeds import cached_profile, seed_of
 from ssvq.curation.snapshot import Snapshot
+
+_Said = TypeVar("_Said", bound=Prediction)
 
 
 def below_threshold(
@@ -43,3 +48,20 @@ def below_threshold(
             below[places] |= ~(scores >= thresholds[name])
             profile.save()
     return below
+
+
+def with_thresholds(
+    view: Snapshot,
+    said: _Said,
+    sequences: Sequence[str],
+    labels: Sequence[str],
+    cache: Path | None = None,
+) -> _Said:
+    """Take back the calls in `said` that `below_threshold` marks, given the other arguments."""
+    below = below_threshold(view, sequences, labels, cache)
+    return replace(
+        said,
+        call=np.where(below, -1, said.call),
+        no_call=np.where(below, NoCall.BELOW_THRESHOLD, said.no_call).astype(np.int8),
+        in_set_b=said.in_set_b | below,
+    )
