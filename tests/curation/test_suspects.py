@@ -117,3 +117,13 @@ def test_twins_with_different_labels(tmp_path):
     project = Project.create(tmp_path, File("s", b">a\nMKVLW\n>b\nMKVLW\n>c\nMKVLE\n"))
     project.set_labels({"a": "x", "b": "y", "c": "z"})
     assert project.twins() == [["a", "b"]]
+
+
+def test_a_hint_given_later_is_reviewed_until_it_is_taken_away(named):
+    def reviewed():
+        return named.review().set_index("id").loc["f5m0"].tolist()[:3]
+
+    named.set_hints({"f5m0": "Family 9"})
+    assert reviewed() == ["Family 9", "Family 5", "differs"]
+    named.set_hints({"f5m0": None})
+    assert reviewed() == ["", "Family 5", "new name"]

@@ -29,7 +29,8 @@ VERDICTS = (
 CLEAR_VOTE = 0.75
 """The share of the neighbours' vote that proposes a name for a record that has none."""
 
-_IMPORTS = ("import", "add", "replace")
+_IMPORTS = ("import", "add", "replace", "hint")
+"""The steps that bring names from elsewhere."""
 
 
 def review(view: Snapshot) -> pd.DataFrame:
@@ -120,10 +121,13 @@ def _imported_names(state: LabelState) -> dict[str, tuple[str, str]]:
     follow = cache(state.follow)
     names: dict[str, tuple[str, str]] = {}
     for wanted in ("imported", "hint"):  # Where a record has both, the hint is the older name.
+        latest: dict[str, tuple[str, str]] = {}
         for step in (step for step in state.standing() if step.verb in _IMPORTS):
-            names |= {
+            latest |= {
                 event.record: (event.label, follow(event.label, step.revision))
                 for event in step.events
                 if event.verb in ("label", "hint") and event.source == wanted
             }
+        # A hint that was taken away has no name.
+        names |= {record: pair for record, pair in latest.items() if pair[0]}
     return names
