@@ -178,6 +178,14 @@ def test_a_crowd_of_alleles_is_tied_though_no_label_is_among_its_neighbours():
     assert found.support.near_identical[found.rows["a"]].all()
 
 
+def test_a_crowd_of_paralogues_is_said_to_match_weakly_and_not_to_be_unrelated():
+    make = Inventor()
+    a, b = make.unrelated(2, 250)
+    groups = {"a labelled": make.family(a, 4, 0.05), "b labelled": [b]}
+    found = Verdict(groups | {"crowd": make.family(make.mutant(a, 0.62), 40, 0.01)}, LABELS)
+    assert found.reasons("crowd") == {NoCall.WEAK}
+
+
 def test_near_identical_counts_from_one_label_until_labels_say_otherwise():
     make = Inventor()
     a = make.sequence(200)

@@ -110,6 +110,7 @@ class SequenceHomology:
             # A person has said what a record like the labelled twin is, whatever parts it has.
             rows = np.flatnonzero(~labelled & ~twins[1])
             seconds = second_classes(tracing, tracing.own, rows, self._edges)
+            tracing.explain_followers()
         finally:
             self.matcher.save()
         no_call = np.where(labelled, held_out.ties.no_call, tracing.ties.no_call)

@@ -223,6 +223,23 @@ class Tracing:
         self.try_labelled(self.own, np.flatnonzero(leads))
         self.spread()
 
+    def explain_followers(self) -> None:
+        """Say why the records that follow one with a real but flawed match are not tied.
+
+        They were never aligned with a labelled member, so they would pass for unrelated. Each is
+        now aligned with one. None is tied by that: in a large cluster, some would pass by luck.
+        """
+        ties = self.ties
+        untied = ties.root < 0
+        child, parent = self.within.where(untied[self.within.child] & untied[self.within.parent])
+        handed = ties.no_call.copy()
+        while (rising := handed[parent] > handed[child]).any():
+            np.maximum.at(handed, child[rising], handed[parent[rising]])
+        rows = np.flatnonzero((ties.no_call == NoCall.UNRELATED) & (handed != NoCall.UNRELATED))
+        trial = Records(self.numbers, Ties.untied(ties.classes))
+        self.attach(trial, Edges(*self.members.pairs(rows, ties.classes[rows], 1)), screen=True)
+        ties.no_call[rows] = np.where(trial.ties.root < 0, trial.ties.no_call, handed)[rows]
+
     def held_out(self, predicted: Indices, crowded: Mask) -> Ties:
         """Tie each labelled record to its predicted class, without the help of its own label."""
         ties, labelled = self.ties, self.y >= 0
