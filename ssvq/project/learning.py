@@ -48,7 +48,7 @@ class LearningMethods(ProjectBase):
             How many.
         order
             ``"gain"`` puts first what would teach the model most, with a few tests of sure
-            predictions among them. ``"credibility"`` gives set B, least credible first.
+            predictions among them. ``"credibility"`` starts with set B, least credible first.
 
         Returns
         -------

@@ -69,8 +69,8 @@ class Shortlist(NamedTuple):
     def geometric(self) -> Floats:
         """(m, s) equation 1, which between unit vectors is 2 - 2 cos.
 
-        A record identical to one of a prototype's labels counts as lying on the prototype. A negative
-        cosine only reflects the sizes of two separate groups, so it counts as none.
+        A record identical to one of a prototype's labels counts as lying on the prototype.
+        A negative cosine only reflects the sizes of two separate groups, so it counts as none.
         """
         return np.where(self.hits > 0, 2 - 2 * self.cosines, np.float32(0)).clip(0, UNRELATED)
 
