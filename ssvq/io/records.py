@@ -18,7 +18,7 @@ from ssvq.io.receipt import Receipt, asking, capped, counted, refuse, some
 from ssvq.io.sequences.entries import Entry
 from ssvq.io.sequences.kinds import NOT_A_BASE, NOT_A_STEP, is_surely_nucleotide
 from ssvq.io.sequences.parts import Part, blemishes, read_archive, read_part
-from ssvq.io.sequences.residues import Residues
+from ssvq.io.sequences.residues import CleanedSequence
 from ssvq.io.tables.columns import column_key
 
 
@@ -180,7 +180,7 @@ def _read_sequences(
     return kind, [entry for entry, _ in pairs], [_record(*pair, kind, options) for pair in pairs]
 
 
-def _record(entry: Entry, residues: Residues, kind: Kind, options: ReadOptions) -> Record:
+def _record(entry: Entry, residues: CleanedSequence, kind: Kind, options: ReadOptions) -> Record:
     sequence, original, _, fault = residues
     if kind in ("chromosome", "string"):
         sequence = original = entry.text.replace("\n", "")

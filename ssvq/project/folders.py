@@ -21,7 +21,7 @@ from ssvq.store.database import FILE_NAME, Database
 from ssvq.store.state import LabelState
 
 
-class Entry(NamedTuple):
+class ListedProject(NamedTuple):
     """A project as the list shows it."""
 
     key: str
@@ -39,7 +39,7 @@ class Library:
         self.home = Path(home or default).expanduser().absolute()
         self.bin = self.home / ".deleted"
 
-    def entries(self, *, deleted: bool = False) -> list[Entry]:
+    def entries(self, *, deleted: bool = False) -> list[ListedProject]:
         """List the projects, last changed first. One that cannot be opened gives the cause."""
         files = (self.bin if deleted else self.home).glob(f"*/{FILE_NAME}")
         return sorted(map(_entry, files), key=lambda entry: -entry.changed)
@@ -70,17 +70,17 @@ def slug(name: str) -> str:
     return "-".join(re.findall("[a-z0-9]+", name.lower()))[:40] or "project"
 
 
-def _entry(file: Path) -> Entry:
+def _entry(file: Path) -> ListedProject:
     key = file.parent.name
     try:
         stat = file.stat()
         return _read_entry(file, stat.st_mtime, (stat.st_ino, stat.st_mtime_ns, stat.st_size))
     except (ProjectError, OSError) as error:
-        return Entry(key, key, str(error), 0)
+        return ListedProject(key, key, str(error), 0)
 
 
 @lru_cache(maxsize=1024)
-def _read_entry(file: Path, changed: float, _version: object) -> Entry:
+def _read_entry(file: Path, changed: float, _version: object) -> ListedProject:
     """Count a project's records and labels, once for each version of its file."""
     database = Database(file)
     database.open(upgrade=False)
@@ -92,7 +92,7 @@ def _read_entry(file: Path, changed: float, _version: object) -> Entry:
         f"{counted(count, f'{settings.kind} record')} · {counted(labels, 'label')} in "
         f"{counted(len(state.sizes), 'class', 'classes')}"
     )
-    return Entry(file.parent.name, settings.name, about, changed, labels)
+    return ListedProject(file.parent.name, settings.name, about, changed, labels)
 
 
 def _move(folder: Path, parent: Path) -> None:

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from ssvq.curation.columns.contrast import Residues
-    from ssvq.curation.columns.learnt import Learnt
+    from ssvq.curation.columns.learnt import LearntColumns
     from ssvq.curation.language_offer import Offer
 
 __all__ = ["LANGUAGE_MODELS", "ResiduesMethods", "check_model", "matrices", "resolve", "table_csv"]
@@ -168,7 +168,7 @@ class ResiduesMethods(ProjectBase):
             self._trainer.train(self.compute, progress)
         return view or self.snapshot()
 
-    def _learnt_families(self, view: Snapshot) -> list[Learnt]:
+    def _learnt_families(self, view: Snapshot) -> list[LearntColumns]:
         from ssvq.curation.columns.learnt import load_learnt
 
         return load_learnt(self._cache, view.result) if view.result else []

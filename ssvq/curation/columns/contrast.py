@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from ssvq.core import Floats, InputError, Kind, Progress, Record
 from ssvq.curation.columns.choosing import class_members
-from ssvq.curation.columns.learnt import Learnt
+from ssvq.curation.columns.learnt import LearntColumns
 from ssvq.curation.columns.numbering import Reference, matching, position_names
 from ssvq.curation.columns.relevances import relevance_by_residue
 from ssvq.curation.snapshot import Snapshot
@@ -113,7 +113,7 @@ def contrast(
     reference: Reference | None,
     start: int,
     predicted: bool,
-    families: Sequence[Learnt],
+    families: Sequence[LearntColumns],
     progress: Progress,
 ) -> Residues:
     """Align two classes' members, and rank the columns. The record has no say in the ranking."""

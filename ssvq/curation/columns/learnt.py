@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 FILE = "columns/learnt.npz"
 
 
-class Learnt(NamedTuple):
+class LearntColumns(NamedTuple):
     """One family's columns. Its members are rows of the model."""
 
     members: Indices
@@ -31,7 +31,7 @@ class Learnt(NamedTuple):
     """The weight of the learnt columns in the family's distances."""
 
 
-def save_learnt(cache: Path, result: Result, families: Sequence[Learnt]) -> None:
+def save_learnt(cache: Path, result: Result, families: Sequence[LearntColumns]) -> None:
     """Keep the families that a result was trained on."""
     arrays = {
         f"{name}{number}": value
@@ -44,13 +44,14 @@ def save_learnt(cache: Path, result: Result, families: Sequence[Learnt]) -> None
         (cache / FILE).unlink(missing_ok=True)
 
 
-def load_learnt(cache: Path, result: Result) -> list[Learnt]:
+def load_learnt(cache: Path, result: Result) -> list[LearntColumns]:
     """Return the families that a result was trained on, wider ones first."""
     saved = read_arrays(cache / FILE)
     if not saved or saved["stamp"] != _stamp(result):
         return []
     return [
-        Learnt(*(saved[f"{name}{n}"] for name in Learnt._fields)) for n in range(saved["count"])
+        LearntColumns(*(saved[f"{name}{n}"] for name in LearntColumns._fields))
+        for n in range(saved["count"])
     ]
 
 

@@ -18,9 +18,9 @@ from ssvq.curation.columns.groups import (
     cached_groups,
     worth_trying,
 )
-from ssvq.curation.columns.learnt import Learnt, save_learnt
+from ssvq.curation.columns.learnt import LearntColumns, save_learnt
 from ssvq.learn.columns.relevance import LEAST_LABELS, learn_relevances
-from ssvq.learn.columns.reweighted import LISTED, Family, Reweighted, with_family
+from ssvq.learn.columns.reweighted import LISTED, Reweighted, ReweightedFamily, with_family
 from ssvq.proximity import Compute
 
 if TYPE_CHECKING:
@@ -59,7 +59,7 @@ class ColumnModel:
         self._sequences, self._kind, self._usual = sequences, kind, proximity
         self._folder, self._compute = cache and cache / "columns", compute
         self._aligned: dict[tuple[int, float], AlignedGroup] = {}
-        self._learnt: dict[tuple[int, float], tuple[bytes, Family | None]] = {}
+        self._learnt: dict[tuple[int, float], tuple[bytes, ReweightedFamily | None]] = {}
         self._last = proximity
 
     def proximity(self, y: Indices, progress: Progress = no_progress) -> Proximity:
@@ -81,7 +81,9 @@ class ColumnModel:
         families = []
         for family, aligned in self._families(y, no_progress):
             weights, _, share = family.relevances
-            families.append(Learnt(family.members, aligned.stored, weights[-1], np.array(share)))
+            families.append(
+                LearntColumns(family.members, aligned.stored, weights[-1], np.array(share))
+            )
         save_learnt(self._folder.parent, result, families)
         # Added records change a group's profile. Keep the newest few that may still serve.
         files = sorted(self._folder.glob("aligned-*.npz"), key=lambda path: path.stat().st_mtime)
@@ -110,7 +112,9 @@ class ColumnModel:
                 found.indices[rows], found.distances[rows] = new
         return found
 
-    def _families(self, y: Indices, progress: Progress) -> list[tuple[Family, AlignedGroup]]:
+    def _families(
+        self, y: Indices, progress: Progress
+    ) -> list[tuple[ReweightedFamily, AlignedGroup]]:
         if self._kind != "protein" or np.count_nonzero(y >= 0) < LEAST_LABELS:
             return []
         found = []
@@ -125,7 +129,7 @@ class ColumnModel:
 
     def _learn(
         self, key: tuple[int, float], group: Group, y: Indices, progress: Progress
-    ) -> Family | None:
+    ) -> ReweightedFamily | None:
         """Align the labelled members, and the others only once the columns prove of use."""
         from ssvq.curation.columns.aligned import AlignedGroup, fills_profile
 
@@ -140,7 +144,9 @@ class ColumnModel:
         codes = aligned.codes(sequences, self._compute, progress)
         kept = np.flatnonzero(fills_profile(codes))
         places = np.searchsorted(kept, taught)
-        return Family(group.members[kept], codes[kept], places, relevances, self._near, group.limit)
+        return ReweightedFamily(
+            group.members[kept], codes[kept], places, relevances, self._near, group.limit
+        )
 
     @cached_property
     def _near(self) -> Neighbours:

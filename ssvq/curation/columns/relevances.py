@@ -7,7 +7,7 @@ import pandas as pd
 
 from ssvq.core import Floats, InputError
 from ssvq.curation.columns.aligned import read_profile
-from ssvq.curation.columns.learnt import Learnt
+from ssvq.curation.columns.learnt import LearntColumns
 from ssvq.curation.columns.numbering import Reference, matching, position_names
 from ssvq.curation.snapshot import Snapshot
 
@@ -16,7 +16,7 @@ _TRIED = 20
 
 
 def learnt_table(
-    view: Snapshot, families: Sequence[Learnt], reference: Reference | None, start: int
+    view: Snapshot, families: Sequence[LearntColumns], reference: Reference | None, start: int
 ) -> pd.DataFrame:
     """List each family's weighted columns, the most relevant first.
 
@@ -43,7 +43,7 @@ def learnt_table(
 
 
 def relevance_by_residue(
-    view: Snapshot, families: Sequence[Learnt], members: Sequence[str], sequence: str
+    view: Snapshot, families: Sequence[LearntColumns], members: Sequence[str], sequence: str
 ) -> Floats | None:
     """Return the relevance of each residue of a sequence, in the family of most of `members`."""
     rows = [view.row(record) for record in members]

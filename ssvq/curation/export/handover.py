@@ -16,7 +16,7 @@ from ssvq.curation.export.release import Release
 from ssvq.curation.export.report import report
 from ssvq.figures.colours import NO_CLASS
 from ssvq.figures.tree import newick
-from ssvq.io.export.formats import Entry, fasta, itol_strip, zipped
+from ssvq.io.export.formats import ZipEntry, fasta, itol_strip, zipped
 from ssvq.io.export.names import file_stem
 from ssvq.io.export.spreadsheets import to_csv
 
@@ -26,7 +26,7 @@ _EDGES_A_RECORD = 5
 def handover(release: Release, table: pd.DataFrame) -> bytes:
     """Return the zip, given the export's table."""
 
-    def with_readme() -> Iterator[Entry]:
+    def with_readme() -> Iterator[ZipEntry]:
         present = set()
         for name, content in _files(release, table):
             present.add(name.split("/")[0])
@@ -39,7 +39,7 @@ def handover(release: Release, table: pd.DataFrame) -> bytes:
     return zipped(with_readme())
 
 
-def _files(release: Release, table: pd.DataFrame) -> Iterator[Entry]:
+def _files(release: Release, table: pd.DataFrame) -> Iterator[ZipEntry]:
     membership = release.membership
     stems = {name: file_stem(number, name) for number, name in enumerate(membership.names, 1)}
     yield "labels.csv", to_csv(table)
@@ -65,7 +65,7 @@ def _files(release: Release, table: pd.DataFrame) -> Iterator[Entry]:
     yield "report.html", report(release)
 
 
-def _sequence_files(release: Release, stems: Mapping[str, str]) -> Iterator[Entry]:
+def _sequence_files(release: Release, stems: Mapping[str, str]) -> Iterator[ZipEntry]:
     membership, records = release.membership, release.view.records
 
     def entry(record: Record, remark: str) -> str:
@@ -92,7 +92,7 @@ def _classes(
     return table.join(pd.DataFrame([facts.get(name, {}) for name in table["label"]], dtype=object))
 
 
-def _strips(release: Release) -> Iterator[Entry]:
+def _strips(release: Release) -> Iterator[ZipEntry]:
     separator, leaves = release.view.settings.levels, release.leaves
     on_tree = set(leaves.ids if leaves else ())
     labels = {

@@ -11,7 +11,7 @@ from ssvq.core import InputError, tidy
 from ssvq.core.profiles import PROFILED_KINDS
 from ssvq.curation.classes.families import Family, to_tenths
 from ssvq.curation.export.release import Release
-from ssvq.io.export.formats import Entry, fasta
+from ssvq.io.export.formats import ZipEntry, fasta
 from ssvq.io.export.spreadsheets import to_csv
 
 MOST_ALIGNED = 5_000
@@ -30,7 +30,7 @@ class _Made(NamedTuple):
 
 def profile_files(
     release: Release, stems: Mapping[str, str], facts: dict[str, dict[str, Any]]
-) -> Iterator[Entry]:
+) -> Iterator[ZipEntry]:
     """Yield the files, and put each class's columns for classes.csv in `facts`."""
     if not release.profiled:
         return

@@ -9,7 +9,7 @@ from ssvq.core import Indices
 from ssvq.core.support import NoCall
 from ssvq.curation.homology import limits
 from ssvq.curation.homology.links import Edges, Ties, flaws, off_region, too_weak
-from ssvq.curation.homology.tracing import PARTNERS, TRIES, Records, Tracing
+from ssvq.curation.homology.tracing import PARTNERS, TRIES, Claimants, Tracing
 
 LARGE_CLASSES = 48
 """This many of the largest classes are tried even if no member is among a record's nearest."""
@@ -24,7 +24,7 @@ class Seconds(NamedTuple):
     regions: Indices
 
 
-def second_classes(tracing: Tracing, records: Records, rows: Indices, edges: Edges) -> Seconds:
+def second_classes(tracing: Tracing, records: Claimants, rows: Indices, edges: Edges) -> Seconds:
     """Align what `rows` have beside their class's region with the regions of other classes."""
     matcher, own = tracing.matcher, records.ties
     found = Seconds(np.full(len(own.root), -1), np.zeros_like(own.region))
@@ -63,7 +63,7 @@ def _with_strays(tracing: Tracing, rows: Indices) -> Ties:
     """
     ties, edges = deepcopy(tracing.ties), tracing.edges
     edges = edges.where(np.isin(edges.child, rows) & ties.firm[edges.parent])
-    tracing.try_in_turn(Records(tracing.numbers, ties, suggestive=True), edges, 2 * TRIES)
+    tracing.try_in_turn(Claimants(tracing.numbers, ties, suggestive=True), edges, 2 * TRIES)
     ties.classes = np.where(ties.root >= 0, tracing.y[ties.root], -1)
     return ties
 

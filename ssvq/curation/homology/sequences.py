@@ -13,7 +13,7 @@ from ssvq.curation.homology.fusions import second_classes
 from ssvq.curation.homology.likeness import Likeness
 from ssvq.curation.homology.links import Edges, Ties, flaws
 from ssvq.curation.homology.matcher import Matcher
-from ssvq.curation.homology.tracing import Records, Tracing
+from ssvq.curation.homology.tracing import Claimants, Tracing
 from ssvq.proximity.alignment.encoding import encode
 from ssvq.proximity.alignment.significance import karlin_altschul
 from ssvq.proximity.dissimilarity import (
@@ -100,7 +100,7 @@ class SequenceHomology:
             return Support(np.full(len(y), NoCall.NO_LABELS), np.full(len(y), -1), labelled)
         try:
             tracing = self.trace(y, predicted)
-            held_out = Records(
+            held_out = Claimants(
                 self._numbers, tracing.held_out(predicted, self._prospects.crowded())
             )
             self._ask_model(tracing, held_out, self._likeness, held_out=True)
@@ -140,7 +140,7 @@ class SequenceHomology:
         are empty where there is no match.
         """
         tracing, ties = tracing.forked(), tracing.ties
-        records = Records(tracing.matcher.numbers(sequences), Ties.untied(predicted))
+        records = Claimants(tracing.matcher.numbers(sequences), Ties.untied(predicted))
         prospects = self._foresee(near, self._selves(sequences), vectors)
         edges = _listed(near, prospects.possible)
         usable = ties.firm[edges.parent] & (ties.classes[edges.parent] == predicted[edges.child])
@@ -159,7 +159,7 @@ class SequenceHomology:
         return support, np.stack([first, seconds.regions], axis=1)
 
     def _ask_model(
-        self, tracing: Tracing, records: Records, likeness: Likeness, *, held_out: bool = False
+        self, tracing: Tracing, records: Claimants, likeness: Likeness, *, held_out: bool = False
     ) -> bool:
         # The model's word is far weaker than the alignments within a class of close relatives.
         usual = tracing.usual[:, 0].take(records.ties.classes, mode="clip")

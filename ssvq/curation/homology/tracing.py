@@ -28,7 +28,7 @@ TRIES = 6
 DIRECT_TRIES = 12
 
 
-class Records(NamedTuple):
+class Claimants(NamedTuple):
     """Records that need support: their sequences' numbers in the matcher, and their ties."""
 
     numbers: Indices
@@ -69,7 +69,7 @@ class Tracing:
         self._fragments = lengths < limits.FRAGMENT * np.where(tiny, longest[y], long[y])
         self.members = Members(y, predicted, self._fragments)
         self.ties = ties = Ties.untied(np.where(y >= 0, y, predicted))
-        self.own = Records(numbers, ties)
+        self.own = Claimants(numbers, ties)
         self.edges, self.least_similarity = edges, limits.MODEL_SIMILARITY
         classes = ties.classes[edges.child]
         self.within = edges.where((classes == ties.classes[edges.parent]) & (classes >= 0))
@@ -123,7 +123,7 @@ class Tracing:
         ties.region[records] = np.where(spare, whole, region)
         ties.shared[records] = 2 * counts >= np.bincount(child)[records]
 
-    def attach(self, records: Records, edges: Edges, *, screen: bool = False) -> None:
+    def attach(self, records: Claimants, edges: Edges, *, screen: bool = False) -> None:
         """Tie each child by the first of its edges that holds, or note why none does."""
         ties, own, kind = self.ties, records.ties, self.matcher.kind
         first, second = records.numbers[edges.child], self.numbers[edges.parent]
@@ -177,7 +177,7 @@ class Tracing:
         matches[rows[good]] = inner[good]
 
     def try_in_turn(
-        self, records: Records, edges: Edges, most: int, *, screen: bool = False
+        self, records: Claimants, edges: Edges, most: int, *, screen: bool = False
     ) -> None:
         """Try up to `most` edges of each child, aligning the later ones only if need be."""
         ranks, start = edges.ranks(), 0
@@ -187,7 +187,7 @@ class Tracing:
             self.attach(records, edges.where(now), screen=screen)
             start = stop
 
-    def try_labelled(self, records: Records, rows: Indices, *, own_rows: bool = False) -> None:
+    def try_labelled(self, records: Claimants, rows: Indices, *, own_rows: bool = False) -> None:
         """Try records against labelled members of their class that are not among their nearest."""
         edges = Edges(*self.members.pairs(rows, records.ties.classes[rows], DIRECT_TRIES))
         if own_rows:
@@ -236,14 +236,14 @@ class Tracing:
         while (rising := handed[parent] > handed[child]).any():
             np.maximum.at(handed, child[rising], handed[parent[rising]])
         rows = np.flatnonzero((ties.no_call == NoCall.UNRELATED) & (handed != NoCall.UNRELATED))
-        trial = Records(self.numbers, Ties.untied(ties.classes))
+        trial = Claimants(self.numbers, Ties.untied(ties.classes))
         self.attach(trial, Edges(*self.members.pairs(rows, ties.classes[rows], 1)), screen=True)
         ties.no_call[rows] = np.where(trial.ties.root < 0, trial.ties.no_call, handed)[rows]
 
     def held_out(self, predicted: Indices, crowded: Mask) -> Ties:
         """Tie each labelled record to its predicted class, without the help of its own label."""
         ties, labelled = self.ties, self.y >= 0
-        records = Records(self.numbers, Ties.untied(np.where(labelled, predicted, -1)))
+        records = Claimants(self.numbers, Ties.untied(np.where(labelled, predicted, -1)))
         wanted, (child, parent) = records.ties.classes, self.edges
         usable = ties.firm[parent] & (ties.root[parent] != child)
         edges = self.edges.where(usable & (ties.classes[parent] == wanted[child]))
@@ -257,12 +257,12 @@ class Tracing:
         borders = self.within.where(lacking[near] & ties.firm[self.within.parent] & (near != far))
         order = np.lexsort((borders.ranks(), ties.root[borders.child]))
         order = order[Edges(ties.root[borders.child[order]], order).ranks() < TRIES]
-        across = Records(self.numbers, Ties.untied(ties.classes))
+        across = Claimants(self.numbers, Ties.untied(ties.classes))
         self.try_in_turn(across, borders.where(np.sort(order)), TRIES)
         records.ties.no_call[ties.root[across.ties.root >= 0]] = NoCall.NONE
         return records.ties
 
-    def twins(self, records: Records, edges: Edges, contested: Indices) -> Mask:
+    def twins(self, records: Claimants, edges: Edges, contested: Indices) -> Mask:
         """Mark the records that a labelled member of their class matches nearly exactly.
 
         `edges` lead to their closest relatives. The `contested` classes are left out.

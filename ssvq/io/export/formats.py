@@ -9,7 +9,7 @@ from typing import IO
 
 from ssvq.core import tidy
 
-Entry = tuple[str, str | bytes | IO[bytes]]
+ZipEntry = tuple[str, str | bytes | IO[bytes]]
 """A file's name in the zip, and its contents."""
 
 _GREY = "#999999"
@@ -50,7 +50,7 @@ def _without_markup(label: str) -> str:
     return label.replace("<", "\u2039").replace(">", "\u203a")
 
 
-def zipped(entries: Iterable[Entry]) -> bytes:
+def zipped(entries: Iterable[ZipEntry]) -> bytes:
     """Compress files as they are made, so that only one is ever whole in memory."""
     out = io.BytesIO()
     with zipfile.ZipFile(out, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:

@@ -7,7 +7,7 @@ from ssvq.core import InputError, Kind
 from ssvq.core.errors import Message
 from ssvq.io.receipt import asking, capped, counted
 from ssvq.io.sequences.entries import Entry
-from ssvq.io.sequences.residues import Residues
+from ssvq.io.sequences.residues import CleanedSequence
 
 NOT_A_STEP = re.compile(r"[^=A-Fa-f]")
 NOT_A_BASE = re.compile(r"[^ACGTUNRYKMSWBDHVX]")
@@ -25,7 +25,7 @@ def is_surely_nucleotide(sequence: str) -> bool:
     )
 
 
-def judge(entries: list[Entry], residues: list[Residues]) -> Kind | None:
+def judge(entries: list[Entry], residues: list[CleanedSequence]) -> Kind | None:
     """Judge the kind of one file by most of its records. Return None if all are empty."""
     texts = [entry.text for entry in entries if entry.text]
     if not texts:

@@ -12,7 +12,7 @@ from ssvq.io.receipt import Receipt, counted, refuse, some
 from ssvq.io.sequences.entries import Entry, is_alignment
 from ssvq.io.sequences.formats import has_headers, read_entries
 from ssvq.io.sequences.kinds import NOT_A_BASE, judge
-from ssvq.io.sequences.residues import Residues, read_residues
+from ssvq.io.sequences.residues import CleanedSequence, read_residues
 
 
 class Part(NamedTuple):
@@ -22,7 +22,7 @@ class Part(NamedTuple):
     form: str
     kind: Kind | None
     entries: list[Entry]
-    residues: list[Residues]
+    residues: list[CleanedSequence]
 
 
 def read_part(file: File, options: ReadOptions, receipt: Receipt) -> Part:

@@ -29,7 +29,7 @@ _NO_GAPS = str.maketrans("", "", "-.~")
 _LONGEST_WORD = 20
 
 
-class Residues(NamedTuple):
+class CleanedSequence(NamedTuple):
     """The letters to compare, the letters as given, and what was done to them."""
 
     sequence: str
@@ -39,28 +39,28 @@ class Residues(NamedTuple):
     """Why the text is not a sequence."""
 
 
-def read_residues(text: str) -> Residues:
+def read_residues(text: str) -> CleanedSequence:
     """Clean the text of a protein or nucleotide. In other strings every character counts."""
     words = text.split()
     letters = "".join(words)
     if letters in ("NA", "N/A", "nan", "NaN"):
-        return Residues("", letters, fault="no sequence")
+        return CleanedSequence("", letters, fault="no sequence")
     plain = letters.isascii() and letters.encode().isalpha()
     spaced = len(words) > text.count("\n") + 1 or " " in text
     if plain and not spaced and letters.encode().isupper() and _WORDS.isdisjoint(words):
-        return Residues(letters, letters)
+        return CleanedSequence(letters, letters)
 
     if _THREE_LETTER.fullmatch(text):
-        return Residues("", " ".join(words), fault="written in three-letter codes")
+        return CleanedSequence("", " ".join(words), fault="written in three-letter codes")
     unnumbered = text if plain else _POSITION.sub("", text)
     mixed_case = not (letters.isupper() or letters.islower())
     for line in unnumbered.split("\n"):
         if is_prose(line, mixed_case):
             fault = f"text inside the sequence: {quoted(line.strip())}"
-            return Residues("", " ".join(words), fault=fault)
+            return CleanedSequence("", " ".join(words), fault=fault)
         if foreign := _FOREIGN.search(line):
             fault = f"{foreign[0]!r} is not a residue, in {quoted(line.strip())}"
-            return Residues("", " ".join(words), fault=fault)
+            return CleanedSequence("", " ".join(words), fault=fault)
 
     original = "".join(unnumbered.split())
     ungapped = original.translate(_NO_GAPS)
@@ -72,7 +72,7 @@ def read_residues(text: str) -> Residues:
         "lower case read as upper case": ungapped != ungapped.upper(),
     }
     done = tuple(repair for repair, needed in repairs.items() if needed)
-    return Residues(sequence, original, done, "" if sequence else "no sequence")
+    return CleanedSequence(sequence, original, done, "" if sequence else "no sequence")
 
 
 def is_prose(line: str, mixed_case: bool = False) -> bool:

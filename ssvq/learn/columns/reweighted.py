@@ -19,7 +19,7 @@ _PART = 6000
 _CELLS_AT_ONCE = 8_000_000
 
 
-class Family:
+class ReweightedFamily:
     """Homologous records, and their distances by learnt columns.
 
     A distance that involves one of the labelled rows uses the weights learnt without that row's
@@ -147,7 +147,7 @@ class Family:
             yield from self._parts(half)
 
 
-def with_family(usual: Neighbours, family: Family, inside: Neighbours) -> Neighbours:
+def with_family(usual: Neighbours, family: ReweightedFamily, inside: Neighbours) -> Neighbours:
     """Replace the family's members in some rows of neighbours by those of `inside`."""
     outside = family.place[usual.indices] < 0
     both = Neighbours(
@@ -161,7 +161,7 @@ def with_family(usual: Neighbours, family: Family, inside: Neighbours) -> Neighb
 class Reweighted(Searched):
     """The usual dissimilarities, except between members of one family. Later families prevail."""
 
-    def __init__(self, usual: Proximity, families: Sequence[Family]) -> None:
+    def __init__(self, usual: Proximity, families: Sequence[ReweightedFamily]) -> None:
         self.usual, self.families, self.all_pairs = usual, families, usual.all_pairs
 
     def __len__(self) -> int:

@@ -5,7 +5,7 @@ from datetime import datetime, timedelta, timezone
 
 import streamlit as st
 
-from ssvq.project.folders import Entry, Library
+from ssvq.project.folders import Library, ListedProject
 from ssvq.ui.shell import session
 from ssvq.ui.shell.server import JOBS
 from ssvq.ui.widgets.text import literal, tag
@@ -43,7 +43,7 @@ def enter(key: str, page: str | None) -> None:
     st.rerun()
 
 
-def _row(entry: Entry, shares_name: bool) -> st.delta_generator.DeltaGenerator:
+def _row(entry: ListedProject, shares_name: bool) -> st.delta_generator.DeltaGenerator:
     facts = [entry.about]
     if entry.changed:
         behind = st.context.timezone_offset  # the browser's minutes behind UTC
@@ -57,7 +57,7 @@ def _row(entry: Entry, shares_name: bool) -> st.delta_generator.DeltaGenerator:
 
 
 @st.dialog("Delete this project?")
-def _confirm_deletion(entry: Entry) -> None:
+def _confirm_deletion(entry: ListedProject) -> None:
     st.markdown(f"{literal(entry.name)} moves to Deleted projects, from where you can restore it.")
     if st.button("Delete project", type="primary"):
         library = Library()
