@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import sys
 
 import huggingface_hub
 import numpy as np
@@ -10,9 +11,10 @@ import pytest
 from safetensors.numpy import load_file
 from scipy.special import erf, softmax
 
-from ssvq.core import InputError
+from ssvq.core import InputError, no_progress
 from ssvq.core.errors import Cancelled
-from ssvq.proximity.embed import models
+from ssvq.proximity import Compute
+from ssvq.proximity.embed import embeddings, models
 from ssvq.proximity.embed.network import LONGEST, Network, layers_read
 from tests.language.invented import HEADS, random_proteins
 
@@ -148,3 +150,10 @@ def test_without_a_network_it_says_how_to_supply_a_folder(hub):
     hub(offline)
     with pytest.raises(InputError, match=r"model\.safetensors from https://.*give that folder"):
         models.model_folder("esm2-150m")
+
+
+def test_without_onnx_runtime_nothing_is_downloaded(monkeypatch):
+    monkeypatch.setitem(sys.modules, "onnxruntime", None)
+    monkeypatch.setattr(embeddings, "model_folder", lambda *_: pytest.fail("It was fetched."))
+    with pytest.raises(InputError, match="Install the package onnxruntime"):
+        embeddings.embed(["MKV"], "esm2-35m", None, Compute(), no_progress)

@@ -13,7 +13,7 @@ from ssvq.core import Floats, Indices, Progress
 from ssvq.core.arrays import read_arrays, save_arrays
 from ssvq.proximity.cache.files import places, sequence_keys
 from ssvq.proximity.embed.models import LANGUAGE_MODELS, WEIGHTS, model_folder
-from ssvq.proximity.embed.network import load_network
+from ssvq.proximity.embed.network import import_runtime, load_network
 from ssvq.proximity.workers.pool import Compute, map_tiles, runs
 
 STAGE = "Reading the proteins with the language model"
@@ -74,6 +74,8 @@ def embed(
         unsaved.clear()
 
     if lacking := [number for number in range(len(keys)) if number not in rows]:
+        if not compute.scheduler:
+            import_runtime()  # without it, a download would be in vain
         model_folder(model, progress)  # any download happens once, here, with its own progress
         lengths = np.array([len(sequence) for sequence in sequences])
         tiles: list[Indices] = runs(np.array(lacking), lengths[lacking] / TILE_RESIDUES)

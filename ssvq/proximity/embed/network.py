@@ -5,6 +5,7 @@ from functools import lru_cache
 from itertools import pairwise
 from pathlib import Path
 from threading import Lock
+from types import ModuleType
 from typing import Any
 
 import numpy as np
@@ -39,20 +40,26 @@ def tokens(sequence: str) -> NDArray[np.int64]:
     return np.array([_START, *(_FIRST_LETTER + number for number in numbers), _END], np.int64)
 
 
+def import_runtime() -> ModuleType:
+    """Return ONNX Runtime, or say how to get it."""
+    # Unless told otherwise before it is imported, ONNX Runtime reports its use to Microsoft.
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+    try:
+        import onnxruntime
+    except ImportError as error:
+        raise InputError(
+            f"The language model needs ONNX Runtime, which is not available here ({error}). "
+            "Install the package onnxruntime. On Intel Macs and before macOS 14, it needs "
+            "Python 3.13 or older."
+        ) from error
+    return onnxruntime
+
+
 class Network:
     """A model, ready to run. Threads may share it; each call uses one core."""
 
     def __init__(self, folder: Path) -> None:
-        # Unless told otherwise before it is imported, ONNX Runtime reports its use to Microsoft.
-        os.environ["ORT_DISABLE_TELEMETRY"] = "1"
-        try:
-            import onnxruntime
-        except ImportError as error:
-            raise InputError(
-                f"The language model needs ONNX Runtime, which is not available here ({error}). "
-                "Install the package onnxruntime. On Intel Macs and before macOS 14, it needs "
-                "Python 3.13 or older."
-            ) from error
+        onnxruntime = import_runtime()
         from safetensors import SafetensorError, safe_open
 
         onnxruntime.disable_telemetry_events()
