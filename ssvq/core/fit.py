@@ -84,7 +84,7 @@ class Experience(NamedTuple):
     """What a project's labels say about the chance of an error, at each level of its hierarchy."""
 
     remote: float
-    """The share of rightly guessed labels that, held out, fail the test of homology."""
+    """The share of rightly guessed labels that, held out, are loosely tied to their class."""
     lone: Floats
     """(levels, 2) the share of labels that are alone in their class; and the same, counting each
     by how well it was tied to another class when held out."""

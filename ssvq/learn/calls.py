@@ -12,7 +12,7 @@ _LEAF_ERRORS = 3
 """In a hierarchy, no call's chance of error is over this many times the error rate."""
 
 
-class Options(NamedTuple):
+class CallOptions(NamedTuple):
     """What each of m records could be called: its best guess, then each class above that."""
 
     classes: Indices
@@ -49,7 +49,7 @@ class Options(NamedTuple):
         return call, reasons
 
 
-def least_called(options: Options, counted: Mask) -> float:
+def least_called(options: CallOptions, counted: Mask) -> float:
     """Return the lowest probability at which the counted calls are expected to meet the rate.
 
     It is never under one half, unless the rate is over that: a great many sure calls must not pay

@@ -7,7 +7,7 @@ import numpy as np
 from ssvq.core import Floats, Indices, Prediction
 from ssvq.core.fit import Rule
 from ssvq.core.support import NoCall
-from ssvq.learn.calls import Options, least_called
+from ssvq.learn.calls import CallOptions, least_called
 from ssvq.learn.guided.model import CANDIDATES, Supporter
 from ssvq.learn.papers.conformal import own_scores, p_values, set_b
 from ssvq.learn.papers.models import IMPOSSIBLE
@@ -30,7 +30,7 @@ def published_prediction(
     same = (candidates[:, :, None] == guided.candidates[:, None]) & (candidates >= 0)[:, :, None]
     chances = (same * guided.chances[:, None]).sum(axis=2)
     support = supporter(candidates[:, 0])
-    options = Options(candidates[:, :1], chances[:, :1], chances[:, :1], support, error_rate)
+    options = CallOptions(candidates[:, :1], chances[:, :1], chances[:, :1], support, error_rate)
     call, no_call = options.call(max(threshold, least_called(options, y < 0)))
     return replace(
         guided,

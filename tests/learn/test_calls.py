@@ -5,7 +5,7 @@ import pytest
 
 from ssvq.core import Reason
 from ssvq.core.support import NoCall, Support
-from ssvq.learn.calls import Options, least_called
+from ssvq.learn.calls import CallOptions, least_called
 from ssvq.learn.guided import spot_checks
 from ssvq.learn.guided.geometry import embed
 from ssvq.learn.simulation import curate, reveal
@@ -18,7 +18,7 @@ def options(probability, error_rate=0.1, no_call=NoCall.NONE):
     count, levels = probability.shape
     support = Support(np.full(count, no_call), np.full(count, -1), np.zeros(count, bool))
     classes = np.tile(np.arange(levels), (count, 1))
-    return Options(classes, probability, probability, support, error_rate)
+    return CallOptions(classes, probability, probability, support, error_rate)
 
 
 def calls(found):

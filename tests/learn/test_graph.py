@@ -14,8 +14,9 @@ from sklearn.neighbors import NearestNeighbors, kneighbors_graph
 from sklearn.semi_supervised import LabelPropagation, LabelSpreading
 
 from ssvq.core import Neighbours
-from ssvq.learn import memory
-from ssvq.learn.memory import ArrayProximity, nearest
+from ssvq.core import neighbours as searching
+from ssvq.core.neighbours import nearest_in_rows
+from ssvq.learn.memory import ArrayProximity
 from ssvq.learn.papers import graph
 
 MODELS = [graph.consistency, graph.harmonic]
@@ -129,13 +130,13 @@ def test_a_new_record_takes_its_neighbours_mean_or_its_twin():
     st.integers(1, 8),
 )
 def test_nearest_breaks_ties_by_index_and_marks_missing_edges(values, k):
-    for row, indices, distances in zip(values, *nearest(values, k), strict=True):
+    for row, indices, distances in zip(values, *nearest_in_rows(values, k), strict=True):
         present = sorted((value, index) for index, value in enumerate(row) if value < np.inf)
         assert list(zip(distances, indices, strict=True)) == (present + [(np.inf, -1)] * k)[:k]
 
 
 def test_neighbours_found_in_bands_are_scikit_learns(monkeypatch):
-    monkeypatch.setattr(memory, "_CELLS_AT_ONCE", 1000)
+    monkeypatch.setattr(searching, "CELLS_AT_ONCE", 1000)
     proximity, peer = ArrayProximity(POINTS, vectors=True), NearestNeighbors().fit(POINTS)
     assert np.array_equal(proximity.neighbours(5).indices, peer.kneighbors()[1])
     new = POINTS[:30] + 0.5

@@ -1,13 +1,11 @@
 """From a snapshot's labels and its records' proximities to a result."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
 from ssvq.core import Fit, Indices, Neighbours, Progress, levels
-from ssvq.core.support import NoCall
-from ssvq.curation.classes.thresholds import below_threshold
+from ssvq.curation.classes.thresholds import with_thresholds
 from ssvq.curation.snapshot import Snapshot
 from ssvq.curation.training.geometries import geometry_key
 from ssvq.curation.training.included import Included
@@ -64,13 +62,7 @@ def fit_result(
     )
     names = np.array([*classes, ""], object)
     calls = np.where(y < 0, names[fit.call], "").tolist()
-    below = below_threshold(view, included.sequences, calls, included.cache)
-    fit = replace(
-        fit,
-        call=np.where(below, -1, fit.call),
-        no_call=np.where(below, NoCall.BELOW_THRESHOLD, fit.no_call).astype(np.int8),
-        in_set_b=fit.in_set_b | below,
-    )
+    fit = with_thresholds(view, fit, included.sequences, calls, included.cache)
 
     known, guessed, called = _earlier(view, included.positions)
     relabelled = np.flatnonzero(known & (y < 0) & (called != names[fit.call]))

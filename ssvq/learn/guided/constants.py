@@ -49,9 +49,9 @@ class Constants:
     """How firmly classes of nearly one size are drawn to that size."""
 
     # The probability
-    named_odds: tuple[float, ...] = (0.98, -0.56, -0.24, -2.88, 0.92, 0.46)
+    named_odds: tuple[float, ...] = (0.05, -0.61, -0.26, 0.74, 0.92, 0.25)
     """The weights of `Features.named`: the log odds that a record's class has a name."""
-    right_odds: tuple[float, ...] = (-0.41, 10.1, 0.26)
+    right_odds: tuple[float, ...] = (-0.52, 10.13, 0.35)
     """The weights of `Features.right`: the log odds that the guess is then right."""
 
     # The queue

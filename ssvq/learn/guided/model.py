@@ -9,7 +9,7 @@ import numpy as np
 from ssvq.core import Floats, Indices, Mask, Neighbours, Prediction, Progress
 from ssvq.core.fit import Experience, Rule, SparseRows
 from ssvq.core.support import NoCall, Support
-from ssvq.learn.calls import Options, least_called
+from ssvq.learn.calls import CallOptions, least_called
 from ssvq.learn.guided import spot_checks
 from ssvq.learn.guided.adapting import size_offsets, term_weights
 from ssvq.learn.guided.constants import Constants
@@ -65,7 +65,7 @@ class Learnt(NamedTuple):
     rule: Rule
     mixtures: Mixtures
     guesses: Guesses
-    options: Options
+    options: CallOptions
 
 
 def learn_rule(
@@ -170,7 +170,7 @@ def predict_new(
 
 
 def prediction(
-    rule: Rule, guesses: Guesses, options: Options, best_hit: Indices, floor: float
+    rule: Rule, guesses: Guesses, options: CallOptions, best_hit: Indices, floor: float
 ) -> Prediction:
     """Give each record's candidates their probabilities and p-values, and make the calls."""
     ranking, shares, best = (
@@ -221,9 +221,9 @@ def _options(
     seen: Experience,
     constants: Constants,
     error_rate: float,
-) -> Options:
+) -> CallOptions:
     classes = ancestors[guesses.ranking.classes[:, 0]]
-    return Options(
+    return CallOptions(
         classes, *probabilities(guesses, ancestors, seen, constants), guesses.support, error_rate
     )
 

@@ -64,9 +64,9 @@ class Features(NamedTuple):
     - the log share of labels that are alone in their class (Good and Turing). The better a
       guess is tied to its class, the more only those count that were tied to a wrong one;
     - the log share of labels that have another class nearer than this record's best hit;
-    - the share that have their own class nearer than that;
+    - the log share that are farther than that from their own class;
     - the best hit's lead over the best rival's;
-    - for a record with no homology to the class, the log share of members that have none.
+    - for a record loosely tied to the class, the log share of members that are so too.
     """
     right: Floats
     """For the chance that the guess is then right: the log of d- / d+, and whether homology
@@ -114,7 +114,7 @@ def experience(
         same.append(np.sort(hits.terms.min(axis=1, where=inside, initial=np.inf)))
         other.append(np.sort(hits.terms.min(axis=1, where=rivals, initial=np.inf)))
     members = (y >= 0) & (guesses.ranking.classes[:, 0] == y)
-    remote = ((members & ~guesses.supported).sum() + _PRIOR_LONE) / (
+    remote = (((1 - guesses.tie[members]) ** 2).sum() + _PRIOR_LONE) / (
         members.sum() + _PRIOR_LONE * 4
     )
     return Experience(
@@ -154,9 +154,9 @@ def features(
         one,
         np.log(np.interp(guesses.tie, [0, 1], seen.lone[up])),
         np.log(np.searchsorted(other, hit) / (len(other) + 1) + _LEAST_SHARE),
-        (np.searchsorted(same, hit) + 0.5) / (len(known) + 1),
+        np.log1p(-(np.searchsorted(same, hit) + 0.5) / (len(known) + 1)),
         lead.clip(-_WIDEST_LEAD, _WIDEST_LEAD),
-        np.log(seen.remote) * (guesses.support.no_call == NoCall.UNRELATED),
+        np.log(seen.remote) * (1 - guesses.tie) ** 2,
     ]
     right = [one, np.log((distance + floor) / (own + floor)), guesses.supported]
     agree, listed = lies_within(guesses.hits, ancestors[best, up], ancestors), guesses.hits >= 0

@@ -130,7 +130,7 @@ class Learner:
     def _trained(self, mixtures: Mixtures, left_out: Indices | None = None) -> Mixtures:
         """Lower the cost of equation 2 by gradient steps, keeping prototypes at unit length."""
         constants = self.constants
-        rows = np.flatnonzero((self.y >= 0) & (self.y < self.named))
+        rows: Indices = np.flatnonzero((self.y >= 0) & (self.y < self.named))
         rows = spaced(rows if left_out is None else np.setdiff1d(rows, left_out), _MOST_EXAMPLES)
         points = self.points[rows]
         found = shortlist(points, self.hits.of(rows), mixtures, 0.0)

@@ -173,7 +173,7 @@ def align(a: str, b: str, kind: Kind, scoring: Scoring) -> PairAlignment:
         marks="".join(marks),
         a_span=(a_start, a_stop),
         b_span=(len(b) - b_stop, len(b) - b_start) if reverse else (b_start, b_stop),
-        score=score if encoded.edit else score / encoded.matrix.scale,
+        score=score if encoded.edit or encoded.matrix.scale == 1 else score / encoded.matrix.scale,
         identity=_identity(codes),
         a_coverage=(a_stop - a_start) / len(a),
         b_coverage=(b_stop - b_start) / len(b),
