@@ -85,6 +85,8 @@ class Experience(NamedTuple):
 
     remote: float
     """The share of rightly guessed labels that, held out, are loosely tied to their class."""
+    ceiling: float
+    """The highest probability of a record that resembles no labelled class."""
     lone: Floats
     """(levels, 2) the share of labels that are alone in their class; and the same, counting each
     by how well it was tied to another class when held out."""

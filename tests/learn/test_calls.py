@@ -117,3 +117,11 @@ def test_a_family_added_to_a_carried_geometry_keeps_a_place_of_its_own():
     np.testing.assert_array_equal(after[old], before.points)
     new = after[truth == 2]
     assert (new @ new.T).mean() > 0.9 > (new @ after[old].T).max()
+
+
+def test_strangers_in_a_fully_labelled_set_are_improbable():
+    points, truth = blobs([100, 100], spread=10)
+    strangers = np.random.default_rng(1).normal(0, 30, (20, 10))
+    fit = train(vectors(np.r_[points, strangers]), np.r_[truth, np.full(20, -1)])
+    assert not fit.called[200:].any()
+    assert fit.probability[200:].max() < 0.05

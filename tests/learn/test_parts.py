@@ -96,19 +96,29 @@ def chromosomes(samples):
     return load(samples, "simulated_chromosomes.fasta", "simulated_chromosomes_answers.csv")
 
 
-@pytest.mark.parametrize(("off", "each"), [({"pull": 0.0}, 3), ({"evenness": 0.0}, 1)])
-def test_unlabelled_records_make_up_for_untypical_labels(chromosomes, off, each):
+def test_even_class_sizes_make_up_for_untypical_labels(chromosomes):
     space, truth = chromosomes
 
     def wrong(constants):
         other, total = replace(space, constants=constants), 0
         for seed in range(8):
             order = np.random.default_rng(seed).permutation(len(truth))
-            y, classes = reveal(truth, order[firsts(truth[order], each)])
+            y, classes = reveal(truth, order[firsts(truth[order], 1)])
             total += np.sum(classes[train(other, y).predicted] != truth)
         return total
 
-    assert wrong(DEFAULTS) < 0.99 * wrong(replace(DEFAULTS, **off))
+    assert wrong(DEFAULTS) < 0.97 * wrong(replace(DEFAULTS, evenness=0.0))
+
+
+def test_unlabelled_records_draw_a_prototype_from_its_label_to_their_middle():
+    truth, along = np.arange(380) % 2, np.tile(np.linspace(0, 6, 190), (2, 1)).T.ravel()
+    points = np.c_[along, 20 * truth] + np.random.default_rng(0).normal(0, 0.3, (380, 2))
+    y = np.where(np.arange(380) < 2, truth, -1)
+    places = {}
+    for pull in DEFAULTS.pull, 0.0:
+        space = Space(ArrayProximity(points, vectors=True), constants=replace(DEFAULTS, pull=pull))
+        places[pull] = along[train(space, y).prototypes.exemplars]
+    assert (places[0.0] < 0.2).all() and (places[DEFAULTS.pull] > 0.5).all()
 
 
 def test_the_loop_makes_far_fewer_errors_than_best_hit(chromosomes):

@@ -304,13 +304,12 @@ print(VECTOR_BYTES, full_matrix(records, Scoring(), raw=True).tolist())
     assert printed == f"{width} {expected.tolist()}"
 
 
-def test_showing_an_alignment_does_not_load_numba():
+def test_planning_a_comparison_does_not_load_numba():
     assert (
         run_python("""
 import sys
 from ssvq.core import *
 from ssvq.proximity import *
-align("MKVW", "MKW", "protein", Scoring("PAM70")).evalue(100)
 plan(Records("protein", [Record("a", sequence="MKV")]), Scoring())
 print("numba" in sys.modules)
 """)

@@ -119,12 +119,25 @@ def experience(
     )
     return Experience(
         float(remote),
+        _ceiling(guesses, members, y < 0),
         np.array(lone),
         np.array(same),
         np.array(other),
         np.zeros((len(lone), 0)),
         np.zeros(len(lone)),
     )
+
+
+def _ceiling(guesses: Guesses, members: Mask, unlabelled: Mask) -> float:
+    """Bound the probability of a record that resembles no class, by Bayes' rule.
+
+    If few known `members` are like that and many `unlabelled` records are, those are strangers.
+    """
+    unrelated = guesses.support.no_call == NoCall.UNRELATED
+    known, others = (
+        (unrelated[rows].sum() + 1) / (rows.sum() + 2) for rows in (members, unlabelled)
+    )
+    return min(1.0, float(known / others))
 
 
 def features(
@@ -229,5 +242,7 @@ def probabilities(
         both = (found.log_odds(constants, less) for less in (0, caution))
         levels.append([expit(odds + found.terms(odds) @ line) for odds in both])
     rising = np.maximum.accumulate(np.transpose(levels, (1, 2, 0)), axis=2)
+    unrelated = guesses.support.no_call == NoCall.UNRELATED
+    rising[:, unrelated] = rising[:, unrelated].clip(max=seen.ceiling)
     plain, cautious = (rising * (ancestors[guesses.ranking.classes[:, 0]] >= 0)).astype(np.float32)
     return plain, cautious
