@@ -114,9 +114,8 @@ def experience(
         same.append(np.sort(hits.terms.min(axis=1, where=inside, initial=np.inf)))
         other.append(np.sort(hits.terms.min(axis=1, where=rivals, initial=np.inf)))
     members = (y >= 0) & (guesses.ranking.classes[:, 0] == y)
-    remote = (((1 - guesses.tie[members]) ** 2).sum() + _PRIOR_LONE) / (
-        members.sum() + _PRIOR_LONE * 4
-    )
+    looseness = (1 - guesses.tie[members]) ** 2
+    remote = (looseness.sum() + _PRIOR_LONE) / (len(looseness) + 2)
     return Experience(
         float(remote),
         _ceiling(guesses, members, y < 0),
@@ -163,11 +162,13 @@ def features(
     real = ~np.isin(guesses.support.no_call, [NoCall.REPEATS, NoCall.PARTIAL])
     real &= guesses.support.second < 0
     lead, distance = lead * real, np.where(real, distance, own)
+    # One or two distances within classes say little, so the share is drawn towards one half.
+    padding = max(1, 2 * _PRIOR_LABELS - len(known))
     named = [
         one,
         np.log(np.interp(guesses.tie, [0, 1], seen.lone[up])),
         np.log(np.searchsorted(other, hit) / (len(other) + 1) + _LEAST_SHARE),
-        np.log1p(-(np.searchsorted(same, hit) + 0.5) / (len(known) + 1)),
+        np.log1p(-(np.searchsorted(same, hit) + padding / 2) / (len(known) + padding)),
         lead.clip(-_WIDEST_LEAD, _WIDEST_LEAD),
         np.log(seen.remote) * (1 - guesses.tie) ** 2,
     ]
