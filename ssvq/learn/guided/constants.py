@@ -67,7 +67,7 @@ class Constants:
     """The weight of an unverified name against that of a person's label."""
     firmness: float = 3.0
     """How firmly the defaults are held against a project's own held-out labels."""
-    caution: float = 1.0
+    caution: float = 0.7
     """Taken from the log odds that a class has a name, when the calls' errors are added up."""
     singleton: float = 0.25
     """The weight in the queue of a record with no relative, whose answer settles no other."""
