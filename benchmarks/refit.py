@@ -32,7 +32,6 @@ ABLATIONS = {
     "No gradient training": {"rate": 0.0},
     "No growth from set B": {"growth": 0.0},
     "One prototype a class at the start": {"clade": -1.0},
-    "No pull of unlabelled records": {"pull": 0.0},
     "Long walks only": {"close_leak": DEFAULTS.wide_leak},
     "Short walks only": {"wide_leak": DEFAULTS.close_leak},
     "No best-hit term": {"hit_weight": 1e-9},

@@ -83,8 +83,6 @@ class Prototypes:
 class Experience(NamedTuple):
     """What a project's labels say about the chance of an error, at each level of its hierarchy."""
 
-    remote: float
-    """The share of rightly guessed labels that, held out, are loosely tied to their class."""
     ceiling: float
     """The highest probability of a record that resembles no labelled class."""
     lone: Floats

@@ -110,17 +110,6 @@ def test_even_class_sizes_make_up_for_untypical_labels(chromosomes):
     assert wrong(DEFAULTS) < 0.97 * wrong(replace(DEFAULTS, evenness=0.0))
 
 
-def test_unlabelled_records_draw_a_prototype_from_its_label_to_their_middle():
-    truth, along = np.arange(380) % 2, np.tile(np.linspace(0, 6, 190), (2, 1)).T.ravel()
-    points = np.c_[along, 20 * truth] + np.random.default_rng(0).normal(0, 0.3, (380, 2))
-    y = np.where(np.arange(380) < 2, truth, -1)
-    places = {}
-    for pull in DEFAULTS.pull, 0.0:
-        space = Space(ArrayProximity(points, vectors=True), constants=replace(DEFAULTS, pull=pull))
-        places[pull] = along[train(space, y).prototypes.exemplars]
-    assert (places[0.0] < 0.2).all() and (places[DEFAULTS.pull] > 0.5).all()
-
-
 def test_the_loop_makes_far_fewer_errors_than_best_hit(chromosomes):
     space, truth = chromosomes
     *_, (asked, fit) = curate(space, truth, budget=60)

@@ -33,8 +33,6 @@ class Constants:
     """The step length of gradient training. With 0 prototypes are not trained."""
     steepness: float = 6.0
     """Of the sigmoid in equation 2."""
-    pull: float = 4.0
-    """The weight of a prototype's unlabelled members against that of its labels."""
 
     # The distance to a prototype
     floor: float = 0.1
@@ -49,9 +47,9 @@ class Constants:
     """How firmly classes of nearly one size are drawn to that size."""
 
     # The probability
-    named_odds: tuple[float, ...] = (0.05, -0.61, -0.26, 0.74, 0.92, 0.25)
+    named_odds: tuple[float, ...] = (0.0, -0.6, -0.28, 0.67, 0.96)
     """The weights of `Features.named`: the log odds that a record's class has a name."""
-    right_odds: tuple[float, ...] = (-0.52, 10.13, 0.35)
+    right_odds: tuple[float, ...] = (-0.73, 8.8, 1.45)
     """The weights of `Features.right`: the log odds that the guess is then right."""
 
     # The queue

@@ -65,8 +65,7 @@ class Features(NamedTuple):
       guess is tied to its class, the more only those count that were tied to a wrong one;
     - the log share of labels that have another class nearer than this record's best hit;
     - the log share that are farther than that from their own class;
-    - the best hit's lead over the best rival's;
-    - for a record loosely tied to the class, the log share of members that are so too.
+    - the best hit's lead over the best rival's.
     """
     right: Floats
     """For the chance that the guess is then right: the log of d- / d+, and whether homology
@@ -114,10 +113,7 @@ def experience(
         same.append(np.sort(hits.terms.min(axis=1, where=inside, initial=np.inf)))
         other.append(np.sort(hits.terms.min(axis=1, where=rivals, initial=np.inf)))
     members = (y >= 0) & (guesses.ranking.classes[:, 0] == y)
-    looseness = (1 - guesses.tie[members]) ** 2
-    remote = (looseness.sum() + _PRIOR_LONE) / (len(looseness) + 2)
     return Experience(
-        float(remote),
         _ceiling(guesses, members, y < 0),
         np.array(lone),
         np.array(same),
@@ -170,7 +166,6 @@ def features(
         np.log(np.searchsorted(other, hit) / (len(other) + 1) + _LEAST_SHARE),
         np.log1p(-(np.searchsorted(same, hit) + padding / 2) / (len(known) + padding)),
         lead.clip(-_WIDEST_LEAD, _WIDEST_LEAD),
-        np.log(seen.remote) * (1 - guesses.tie) ** 2,
     ]
     right = [one, np.log((distance + floor) / (own + floor)), guesses.supported]
     agree, listed = lies_within(guesses.hits, ancestors[best, up], ancestors), guesses.hits >= 0

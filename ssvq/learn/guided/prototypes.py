@@ -16,7 +16,7 @@ from ssvq.learn.guided.distances import Mixtures, Ranking, Shortlist, hold_out, 
 from ssvq.learn.guided.geometry import lengths
 from ssvq.learn.guided.hits import Hits
 from ssvq.learn.guided.strangeness import calibration_scores, conformal, is_doubtful
-from ssvq.learn.papers.scrpc import SMALLEST_B
+from ssvq.learn.papers.scrpc import IMPROVE, SMALLEST_B
 
 STAGE = "Training prototypes"
 _ROUNDS = 2
@@ -51,8 +51,8 @@ class Learner:
         Training on a label also moves the coefficients of its rivals. With few labels that
         matters, so each is then scored by prototypes that were trained without its fold.
         """
-        start, weight = self._untrained(progress), self.constants.hit_weight
-        mixtures, labelled = self._trained(start), np.flatnonzero(self.y >= 0)
+        mixtures, weight = self._grow(progress), self.constants.hit_weight
+        start, labelled = self._means(mixtures.owner), np.flatnonzero(self.y >= 0)
         found = shortlist(self.points, self.hits, mixtures, weight)
         found = hold_out(found, np.arange(len(self.y)), mixtures)
         for fold in range(_FOLDS if len(labelled) <= _MOST_FOLDED else 0):
@@ -63,40 +63,35 @@ class Learner:
                 whole[rows] = part
         return mixtures, found
 
-    def _untrained(self, progress: Progress) -> Mixtures:
-        """Run Algorithm 1. Return the means of its prototypes' labels and of the records won."""
+    def _grow(self, progress: Progress) -> Mixtures:
+        """Run Algorithm 1, and return the trained prototypes."""
         unlabelled = spaced(np.flatnonzero(self.y < 0), _MOST_UNLABELLED)
-        labelled = spaced(np.flatnonzero(self.y >= 0), _MOST_EXAMPLES)
-        mixtures = self._means(self._clades())
-        if not len(unlabelled):
-            return mixtures
-        mixtures = self._trained(mixtures)
-        ranking, held_out = self._ranked(unlabelled, mixtures), self._ranked(labelled, mixtures)
-        for done in range(_ROUNDS):
-            progress(STAGE, (done + 1) / (_ROUNDS + 2))
-            floor = self.constants.floor
+        labelled, floor = spaced(np.flatnonzero(self.y >= 0), _MOST_EXAMPLES), self.constants.floor
+        mixtures = self._trained(self._means(self._clades()))
+        for done in range(_ROUNDS if len(unlabelled) >= SMALLEST_B else 0):
+            progress(STAGE, done / _ROUNDS)
+            held_out = self._ranked(labelled, mixtures)
             scores = calibration_scores(held_out, self.y[labelled], self.y, floor)
-            in_b = is_doubtful(conformal(ranking, scores, floor)[0], len(scores), _B_LEVEL)
-            owner = self._grown(mixtures, unlabelled[in_b])
+            p = conformal(self._ranked(unlabelled, mixtures), scores, floor)[0]
+            owner = self._grown(mixtures, unlabelled[is_doubtful(p, len(scores), _B_LEVEL)])
             if owner.max() == mixtures.owner.max():
                 break
             grown = self._trained(self._means(owner))
-            before, after = held_out, self._ranked(labelled, grown)
-            # As in Algorithm 1, new prototypes stay only if the labels are classified no worse.
-            if self._merit(after, labelled) < self._merit(before, labelled):
+            before, after = (
+                np.mean(ranking.classes[:, 0] == self.y[labelled])
+                for ranking in (held_out, self._ranked(labelled, grown))
+            )
+            # As in Algorithm 1, new prototypes stay only if the labels are classified better.
+            if after <= before + IMPROVE:
                 break
-            mixtures, ranking, held_out = grown, self._ranked(unlabelled, grown), after
-        progress(STAGE, (_ROUNDS + 1) / (_ROUNDS + 2))
-        return self._means(mixtures.owner, unlabelled, ranking)
+            mixtures = grown
+        return mixtures
 
     def _ranked(self, rows: Indices, mixtures: Mixtures) -> Ranking:
         weight = self.constants.hit_weight
         found = shortlist(self.points[rows], self.hits.of(rows), mixtures, weight)
         offsets = np.zeros(self.y.max() + 1)
         return rank(hold_out(found, rows, mixtures), mixtures.classes, weight, offsets, self.named)
-
-    def _merit(self, held_out: Ranking, labelled: Indices) -> int:
-        return int((held_out.classes[:, 0] == self.y[labelled]).sum())
 
     def _clades(self) -> Indices:
         """Give each label a prototype: one for each separate clade of a class."""
@@ -111,20 +106,14 @@ class Learner:
             left = left[~joins]
         return owner
 
-    def _means(
-        self, owner: Indices, unlabelled: Indices | None = None, ranking: Ranking | None = None
-    ) -> Mixtures:
-        """Put each prototype at the mean of its labels, and of the records that it has won."""
-        labelled, size = np.flatnonzero(owner >= 0), len(owner)
+    def _means(self, owner: Indices) -> Mixtures:
+        """Put each prototype at the mean of its labels."""
+        labelled = np.flatnonzero(owner >= 0)
         owners, trust = owner[labelled], self.trust[labelled]
-        weights = _by_group(owners, labelled, trust / np.bincount(owners, trust)[owners], size)
-        if unlabelled is not None and ranking is not None:
-            winners = ranking.prototypes[:, 0]
-            # The mean of a few records is noisy, so it counts for less.
-            shares = self.constants.pull / (np.bincount(winners) + SMALLEST_B)[winners]
-            weights += sparse.csr_array((shares, (winners, unlabelled)), weights.shape)
-        classes = np.zeros(weights.shape[0], int)
+        shares = trust / np.bincount(owners, trust)[owners]
+        classes = np.zeros(owners.max() + 1, int)
         classes[owners] = self.y[labelled]
+        weights = _by_group(owners, labelled, shares, len(owner))
         return Mixtures.of(classes, owner, weights, self.points)
 
     def _trained(self, mixtures: Mixtures, left_out: Indices | None = None) -> Mixtures:
