@@ -112,6 +112,7 @@ def _conjugate_gradients(
 ) -> Floats:
     """Solve a symmetric positive semi-definite system for all (n, L) targets in step.
 
+    scipy's solver takes one target at a time, and so one product with the graph for each class.
     Starts from zero, so a component of the graph with no target stays at exactly zero.
     """
 
